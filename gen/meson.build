@@ -1,0 +1,2 @@
+generated_headers = []
+generated_include = include_directories('.')

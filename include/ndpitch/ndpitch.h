@@ -1,0 +1,12 @@
+/** @file
+ *  N-dimensional pitched arrays for CUDA and plain C. Needs no CUDA header. */
+#ifndef NDPITCH_NDPITCH_H
+#define NDPITCH_NDPITCH_H
+
+#include <ndpitch/copy.h>
+#include <ndpitch/inspect.h>
+#include <ndpitch/memory.h>
+#include <ndpitch/types.h>
+#include <ndpitch/views.h>
+
+#endif

@@ -1,0 +1,2 @@
+kernel_include = include_directories('.')
+kernel_objects = []

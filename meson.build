@@ -1,0 +1,21 @@
+project('ndpitch', 'c',
+  version: '0.0.1',
+  license: 'MIT',
+  meson_version: '>=0.61',
+  default_options: ['c_std=c11', 'buildtype=release', 'warning_level=3', 'default_library=both'])
+
+cc = meson.get_compiler('c')
+python = find_program('python3')
+
+subdir('cuda')
+subdir('gen')
+subdir('include')
+subdir('kernels')
+subdir('src')
+if get_option('examples')
+  subdir('examples')
+endif
+if get_option('bench')
+  subdir('bench')
+endif
+subdir('tests')

@@ -1,0 +1,33 @@
+/* The thread's error message. Inner code states the cause; the public call adds its own name. */
+#ifndef PIT_ARRAY_ERROR_H
+#define PIT_ARRAY_ERROR_H
+
+#include <inttypes.h>
+#include <ndpitch/types.h>
+
+void pit_set_error(const char *format, ...) __attribute__((format(printf, 1, 2), cold));
+
+/* Puts "<text>: " in front of the message. */
+void pit_prefix_error(const char *format, ...) __attribute__((format(printf, 1, 2), cold));
+
+/* Records the message and gives `status`. A macro, so that analysers see the value. */
+#define pit_fail(status, ...) (pit_set_error(__VA_ARGS__), (status))
+
+/* Gives `status`; a failure's message then starts with `name`, a public call or an argument. */
+static inline pit_status pit_named(const char *name, pit_status status) {
+  if (status != PIT_OK) pit_prefix_error("%s", name);
+  return status;
+}
+
+#define PIT_TRY(call)                                                                              \
+  do {                                                                                             \
+    pit_status tried = (call);                                                                     \
+    if (tried != PIT_OK) return tried;                                                             \
+  } while (0)
+
+#define PIT_REQUIRE(pointer)                                                                       \
+  do {                                                                                             \
+    if (!(pointer)) return pit_fail(PIT_ERROR_ARGUMENT, "%s is NULL", #pointer);                   \
+  } while (0)
+
+#endif

@@ -1,0 +1,25 @@
+# Everything but src/device is the same with CUDA, without it, and on the test double.
+portable_sources = []
+subdir('array')
+subdir('plan')
+subdir('host')
+subdir('device')
+subdir('ops')
+subdir('io')
+
+private_include = [public_include, generated_include, kernel_include, include_directories('.')]
+private_args = ['-D_GNU_SOURCE', '-ffp-contract=off']
+system_deps = [dependency('threads'), cc.find_library('m', required: false)]
+
+portable = static_library('portable', portable_sources, generated_headers,
+  c_args: private_args, include_directories: private_include, dependencies: system_deps,
+  gnu_symbol_visibility: 'hidden', pic: true)
+
+libndpitch = library('ndpitch', have_cuda ? device_sources + kernel_objects : absent_sources,
+  objects: portable.extract_all_objects(recursive: false),
+  c_args: private_args, include_directories: private_include,
+  dependencies: system_deps + cudart_dep,
+  gnu_symbol_visibility: 'hidden', version: meson.project_version(), install: true)
+
+ndpitch_dep = declare_dependency(link_with: libndpitch, sources: generated_headers,
+  include_directories: [public_include, generated_include])
