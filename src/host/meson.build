@@ -1,1 +1,1 @@
-portable_sources += files()
+portable_sources += files('host.c', 'thread_count.c')
