@@ -12,7 +12,7 @@ if have_cuda
     compile_args: ['-isystem', cuda_root / 'include'],
     dependencies: [cc.find_library('cudart_static', dirs: cuda_root / 'lib64'),
       dependency('threads'), cc.find_library('dl'), cc.find_library('rt')])
-  archs = get_option('cuda_archs').length() > 0 ? get_option('cuda_archs') : ['90']
+  archs = get_option('gpu_archs').length() > 0 ? get_option('gpu_archs') : ['90']
   nvcc_compile = [nvcc, '-O3', '-std=c++17', '-Xcompiler=-fPIC',
     '-I' + meson.project_source_root() / 'include', '-I' + meson.project_build_root() / 'gen',
     '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@']
