@@ -37,6 +37,9 @@ pit_status pit_check_permutation(const char *name, const pit_dims *axes, int ran
 /* That the shape of `found` is that of `expected`. */
 pit_status pit_check_same_shape(const pit_array *expected, const pit_array *found);
 
+/* Checks and stores halo widths, and changes nothing else. */
+pit_status pit_set_halo(pit_array *array, const pit_dims *halo);
+
 /* The number of elements of a valid shape. */
 int64_t pit_shape_count(const pit_dims *shape);
 

@@ -1,1 +1,2 @@
-portable_sources += files('error.c')
+portable_sources += files('array.c', 'dtype.c', 'elements.c', 'error.c', 'inspect.c', 'layout.c',
+  'ranges.c', 'registry.c', 'shapes.c', 'text.c')

@@ -43,4 +43,9 @@ static inline int64_t pit_alignment(int64_t bits, int64_t limit) {
 
 static inline int64_t pit_address(const void *pointer) { return (int64_t)(intptr_t)pointer; }
 
+/* `pointer + offset_bytes`, also for the NULL of an empty array. */
+static inline void *pit_offset(const void *pointer, int64_t offset_bytes) {
+  return (void *)((uintptr_t)pointer + (uintptr_t)offset_bytes);
+}
+
 #endif

@@ -1,0 +1,32 @@
+/* The pitch policy: where the elements of a new array go. */
+#ifndef PIT_ARRAY_LAYOUT_H
+#define PIT_ARRAY_LAYOUT_H
+
+#include <ndpitch/memory.h>
+#include <stdbool.h>
+
+/* A layout, and how to ask the driver for it. */
+typedef struct {
+  pit_layout layout;
+  pit_dims order;
+  bool driver_pitch;  /* `layout` has the pitch that the driver is expected to give */
+  int64_t row_bytes;  /* with the halo, and at least the minimum pitch */
+  int64_t rows;       /* of the whole array, halo included */
+  int64_t plane_rows; /* along the second-fastest axis */
+  int64_t lead_bytes; /* before the first row, so that its element 0 is aligned */
+} pit_rows;
+
+/* The defaults in place of NULL. */
+static inline const pit_alloc_options *pit_options(const pit_alloc_options *options) {
+  static const pit_alloc_options defaults;
+  return options ? options : &defaults;
+}
+
+/* `options` is not NULL. */
+pit_status pit_choose_rows(pit_rows *rows, pit_space space, pit_dtype dtype, const pit_dims *shape,
+                           const pit_alloc_options *options);
+
+/* Sets the strides, offset and size that follow from a pitch. */
+pit_status pit_set_pitch(pit_rows *rows, int64_t pitch_bytes);
+
+#endif

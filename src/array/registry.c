@@ -1,0 +1,99 @@
+#include "array/registry.h"
+
+#include "array/error.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+enum { PAGE_SLOTS = 1024, PAGE_COUNT = 1 << 16 };
+
+typedef struct {
+  _Atomic uint32_t generation; /* odd while live */
+  uint32_t next_free;          /* a slot's number plus one, or 0 */
+  pit_block block;
+} slot;
+
+/* Pages are never moved or freed, which is what lets a check go without the lock. */
+static slot *_Atomic pages[PAGE_COUNT];
+static uint32_t slots_made, first_free;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void acquire(void) { pthread_mutex_lock(&lock); }
+static void release(void) { pthread_mutex_unlock(&lock); }
+
+__attribute__((constructor)) static void survive_fork(void) {
+  pthread_atfork(acquire, release, release);
+}
+
+static slot *slot_at(uint32_t number) {
+  slot *page = number / PAGE_SLOTS < PAGE_COUNT ? pages[number / PAGE_SLOTS] : NULL;
+  return page ? &page[number % PAGE_SLOTS] : NULL;
+}
+
+static pit_status take_slot(uint32_t *number) {
+  if (first_free != 0) {
+    *number = first_free - 1;
+    first_free = slot_at(*number)->next_free;
+    return PIT_OK;
+  }
+  if (slots_made == PAGE_SLOTS * PAGE_COUNT)
+    return pit_fail(PIT_ERROR_OVERFLOW, "the limit of %" PRIu32 " live arrays is reached",
+                    slots_made);
+  if (slots_made % PAGE_SLOTS == 0) {
+    slot *page = calloc(PAGE_SLOTS, sizeof *page);
+    if (!page) return pit_fail(PIT_ERROR_MEMORY, "no memory to record the allocation");
+    pages[slots_made / PAGE_SLOTS] = page;
+  }
+  *number = slots_made++;
+  return PIT_OK;
+}
+
+pit_status pit_registry_add(uint64_t *handle, const pit_block *block) {
+  uint32_t number;
+  acquire();
+  pit_status status = take_slot(&number);
+  if (status == PIT_OK) {
+    slot *taken = slot_at(number);
+    taken->block = *block;
+    *handle = (uint64_t)++taken->generation << 32 | number;
+  }
+  release();
+  return status;
+}
+
+static pit_status find_live(slot **found, uint64_t handle) {
+  uint32_t generation = (uint32_t)(handle >> 32);
+  *found = slot_at((uint32_t)handle);
+  if (*found && generation % 2 == 1 && (*found)->generation == generation) return PIT_OK;
+  return pit_fail(PIT_ERROR_OWNERSHIP, "the array's memory was already freed");
+}
+
+pit_status pit_registry_check(uint64_t handle) {
+  slot *found;
+  return handle == 0 ? PIT_OK : find_live(&found, handle);
+}
+
+pit_status pit_registry_find(pit_block *block, uint64_t handle) {
+  slot *found;
+  acquire();
+  pit_status status = find_live(&found, handle);
+  if (status == PIT_OK) *block = found->block;
+  release();
+  return status;
+}
+
+pit_status pit_registry_remove(uint64_t handle) {
+  slot *found;
+  acquire();
+  pit_status status = find_live(&found, handle);
+  if (status == PIT_OK) {
+    found->block = (pit_block){0};
+    /* A slot whose generations are used up retires, so that no old handle comes back to life. */
+    if (++found->generation != 0) {
+      found->next_free = first_free;
+      first_free = (uint32_t)handle + 1;
+    }
+  }
+  release();
+  return status;
+}

@@ -1,0 +1,31 @@
+/* The books of live allocations. A handle is a slot and its generation, so a stale one is known. */
+#ifndef PIT_ARRAY_REGISTRY_H
+#define PIT_ARRAY_REGISTRY_H
+
+#include <ndpitch/memory.h>
+
+typedef enum { PIT_FROM_LIBC, PIT_FROM_CUDA, PIT_FROM_POOL, PIT_FROM_USER } pit_origin;
+
+/* What it takes to give memory back. */
+typedef struct {
+  void *memory; /* as its allocator returned it; NULL for an empty array */
+  int64_t size_bytes;
+  pit_space space;
+  int32_t device;
+  uint64_t context; /* the life of the device that CUDA's memory belongs to */
+  pit_origin origin;
+  pit_allocator allocator;
+} pit_block;
+
+pit_status pit_registry_add(uint64_t *handle, const pit_block *block);
+
+/* Whether the memory is still there. Handle 0, wrapped memory, always is. Takes no lock. */
+pit_status pit_registry_check(uint64_t handle);
+
+/* Reads a live handle's block. */
+pit_status pit_registry_find(pit_block *block, uint64_t handle);
+
+/* Ends a handle. Of several threads that try, one succeeds. */
+pit_status pit_registry_remove(uint64_t handle);
+
+#endif
