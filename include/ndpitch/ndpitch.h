@@ -6,6 +6,7 @@
 #include <ndpitch/copy.h>
 #include <ndpitch/inspect.h>
 #include <ndpitch/memory.h>
+#include <ndpitch/npy.h>
 #include <ndpitch/types.h>
 #include <ndpitch/views.h>
 
