@@ -19,3 +19,9 @@ if get_option('bench')
   subdir('bench')
 endif
 subdir('tests')
+
+summary({
+  'CUDA': have_cuda ? '@0@ (@1@)'.format(toolkit['version'][0], nvcc.full_path()) : 'no: host only',
+  'GPU architectures': have_cuda ? ', '.join(toolkit['architecture']) : 'none',
+  'highest generated rank': get_option('max_rank'),
+})

@@ -19,7 +19,12 @@ libndpitch = library('ndpitch', have_cuda ? device_sources + kernel_objects : ab
   objects: portable.extract_all_objects(recursive: false),
   c_args: private_args, include_directories: private_include,
   dependencies: system_deps + cudart_dep,
+  # The CUDA runtime inside stays private, so it cannot clash with the application's.
+  link_args: cc.get_supported_link_arguments('-Wl,--exclude-libs,ALL'),
   gnu_symbol_visibility: 'hidden', version: meson.project_version(), install: true)
 
 ndpitch_dep = declare_dependency(link_with: libndpitch, sources: generated_headers,
   include_directories: [public_include, generated_include])
+meson.override_dependency('ndpitch', ndpitch_dep)
+
+import('pkgconfig').generate(libndpitch, description: 'N-dimensional pitched arrays for CUDA')
