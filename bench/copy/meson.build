@@ -5,7 +5,7 @@ copy_bench_sources = files('contenders.c', 'main.c', 'measure.c')
 if have_cuda
   copy_case_sources += custom_target('bench_copy_gpu', input: 'gpu.cu', output: 'gpu.o',
     depfile: 'gpu.d',
-    command: bench_nvcc_compile + ['-Xcompiler=-fno-exceptions,-fno-threadsafe-statics'])
+    command: bench_nvcc_compile + nvcc_without_cxx_runtime)
   copy_bench_sources += files('cuda_contenders.c')
 endif
 copy_bench_deps = [bench_dep, ndpitch_dep, system_deps]

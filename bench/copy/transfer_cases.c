@@ -3,8 +3,9 @@
 
 static void add_both_ways(case_list *list, pit_dims shape, pit_dims axes, operand host,
                           operand device) {
-  add_case(list, &(recipe){"up", COPY, shape, axes, device, host});
-  add_case(list, &(recipe){"down", COPY, shape, axes, host, device});
+  bool narrow = shape.rank == 2 && shape.at[1] * PIT_DTYPE_BYTES(host.dtype) <= 1024;
+  add_case(list, &(recipe){narrow ? "up, narrow" : "up", COPY, shape, axes, device, host});
+  add_case(list, &(recipe){narrow ? "down, narrow" : "down", COPY, shape, axes, host, device});
 }
 
 /* Dense on the host, and always padded on the device: to 512 bytes as by `cudaMallocPitch`, or to

@@ -1,0 +1,74 @@
+"""The project's speed goals, set for an H100 with 16 cores."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from measurements import YARDSTICKS, Measurements, contenders_of
+
+ANY_PEER = "the best peer"
+
+
+@dataclass(frozen=True)
+class Goal:
+    suite: str
+    title: str
+    against: str | None  # A contender or ANY_PEER; None is plain GB/s.
+    mean: float | None = None  # What the geometric mean must reach.
+    worst: float | None = None  # What every case must reach.
+    cases: str = ""  # A regular expression that picks cases by name.
+
+    @property
+    def is_ratio(self) -> bool:
+        """Whether its figures are multiples of a peer's speed."""
+        return self.against is not None and self.against not in YARDSTICKS
+
+    @property
+    def unit(self) -> str:
+        if self.against is None:
+            return "GB/s"
+        return f"times {self.against}" if self.is_ratio else f"% of {self.against}"
+
+
+DENSE, MEMCPY, LINK = YARDSTICKS
+
+GOALS = [
+    Goal("ttc57", "TTC-57 permutes", DENSE, mean=92, worst=85),
+    Goal("odd", "Odd permutes", DENSE, mean=88, worst=80),
+    Goal("odd", "Odd permutes", ANY_PEER, worst=1),
+    Goal("real", "Real codes, dense", DENSE, worst=85, cases="^(?!.* pitch )"),
+    Goal("real", "Real codes, pitched", DENSE, worst=85, cases=" pitch "),
+    Goal("random", "Random permutes", DENSE, mean=88, worst=75),
+    Goal("interior", "Interior copy, convert, fill", DENSE, worst=92),
+    Goal("pitched", "Pitched rows of 2 KiB or more", DENSE, worst=90),
+    Goal("rows", "Rows of 4 bytes to 64 KiB", ANY_PEER, worst=1),
+    Goal("rows", "Rows up to 256 bytes", "cudaMemcpy3D", worst=3, cases="^narrow"),
+    Goal("rows", "Rows up to 256 bytes", "cudaMemset2D", worst=4, cases="^narrow"),
+    Goal("overlap", "Overlapping copies", DENSE),
+    Goal("convert", "Permutes that convert", DENSE),
+    Goal("many", "Batches of copies", DENSE),
+    Goal("host-ttc57", "TTC-57 on the CPU", MEMCPY, mean=60),
+    Goal("host-ttc57", "TTC-57 on the CPU", "NumPy", mean=5, worst=1),
+    Goal("host-sizes", "1 KiB to 1 GiB on the CPU", "NumPy", worst=1),
+    Goal("pageable", "Pageable rows, up", None, worst=32, cases="^up"),
+    Goal("pageable", "Pageable rows, down", None, worst=32, cases="^down"),
+    Goal("pageable", "Pageable rows", "cudaMemcpy2D", worst=3),
+    Goal("one-thread", "Pageable rows, one thread", "cudaMemcpy2D", worst=1),
+    Goal("one-thread", "Pageable rows up to 1 KiB, one thread", "cudaMemcpy2D", None, 4, "narrow"),
+    Goal("volume", "Pageable interior, plain and transposed", None, worst=30),
+    Goal("pinned", "Pinned rows", LINK, worst=90),
+    Goal("small", "1 KiB to 16 MiB, pageable", ANY_PEER, worst=0.9),
+    Goal("calls", "Small device copies", "cudaMemcpy2D", worst=1),
+    Goal("alloc", "Pooled allocate and free", "cudaMallocPitch", worst=30),
+]
+
+
+def goals_for(measurements: Measurements) -> list[Goal]:
+    """The goals of the suites that ran. A suite that has none is compared with what it timed."""
+    goals = [goal for goal in GOALS if goal.suite in measurements.suites]
+    listed = {goal.suite for goal in goals}
+    for name, suite in measurements.suites.items():
+        if name not in listed:
+            yardsticks = [who for who in contenders_of(suite) if who in YARDSTICKS]
+            goals += [Goal(name, name, against) for against in [*yardsticks, ANY_PEER]]
+    return goals
