@@ -2,15 +2,6 @@
 #ifndef PIT_KERNELS_KERNEL_H
 #define PIT_KERNELS_KERNEL_H
 
-#include <stdint.h>
-
-/* Where a thread is. Grids and blocks have one dimension. */
-typedef struct {
-  uint32_t block, thread;
-  uint32_t blocks, threads;
-  unsigned char *shared; /* the block's dynamic shared memory, aligned to 16 bytes */
-} pit_thread;
-
 /* A kernel takes one struct by value, and is written as a function
  *
  *   bool body(const Arguments *arguments, pit_thread at, uint32_t phase, int variant)

@@ -2,6 +2,47 @@
 #ifndef PIT_KERNELS_KERNEL_LIST_H
 #define PIT_KERNELS_KERNEL_LIST_H
 
-#define PIT_KERNELS(X)
+#include "batch.h"
+#include "convert_rows.h"
+#include "copy_rows.h"
+#include "fill.h"
+#include "tile.h"
+
+/* One kernel for each of 1, 2, 4, 8 and 16 bytes, in that order. */
+#define PIT_KERNELS_BY_SIZE(X, name, Arguments, body)                                              \
+  X(name##_1, Arguments, body, 1)                                                                  \
+  X(name##_2, Arguments, body, 2)                                                                  \
+  X(name##_4, Arguments, body, 4)                                                                  \
+  X(name##_8, Arguments, body, 8)                                                                  \
+  X(name##_16, Arguments, body, 16)
+
+#define PIT_PAIR_KERNEL(X, to, from)                                                               \
+  X(from##_TO_##to, pit_rows_arguments, pit_convert_pair_body, PIT_PAIR(PIT_##to, PIT_##from))
+
+/* The conversions that have a kernel of their own. One side of each has 4 or 8 bytes. */
+#define PIT_PAIR_KERNELS(X)                                                                        \
+  PIT_PAIR_KERNEL(X, F64, F32)                                                                     \
+  PIT_PAIR_KERNEL(X, F32, F64)                                                                     \
+  PIT_PAIR_KERNEL(X, F16, F32)                                                                     \
+  PIT_PAIR_KERNEL(X, F32, F16)                                                                     \
+  PIT_PAIR_KERNEL(X, BF16, F32)                                                                    \
+  PIT_PAIR_KERNEL(X, F32, BF16)                                                                    \
+  PIT_PAIR_KERNEL(X, F32, U8)                                                                      \
+  PIT_PAIR_KERNEL(X, F32, U16)                                                                     \
+  PIT_PAIR_KERNEL(X, F32, I16)                                                                     \
+  PIT_PAIR_KERNEL(X, F32, I32)                                                                     \
+  PIT_PAIR_KERNEL(X, I64, I32)                                                                     \
+  PIT_PAIR_KERNEL(X, I32, I64)
+
+#define PIT_KERNELS(X)                                                                             \
+  PIT_KERNELS_BY_SIZE(X, WORDS, pit_rows_arguments, pit_words_body)                                \
+  X(CHUNKS_1, pit_rows_arguments, pit_chunks_body, 1)                                              \
+  X(CHUNKS_4, pit_rows_arguments, pit_chunks_body, 4)                                              \
+  X(FILL_1, pit_fill_arguments, pit_fill_body, 1)                                                  \
+  X(FILL_4, pit_fill_arguments, pit_fill_body, 4)                                                  \
+  PIT_KERNELS_BY_SIZE(X, TILE, pit_tile_arguments, pit_tile_body)                                  \
+  X(BATCH, pit_batch_arguments, pit_batch_body, 0)                                                 \
+  PIT_PAIR_KERNELS(X)                                                                              \
+  X(CONVERT, pit_rows_arguments, pit_convert_any_body, 0)
 
 #endif

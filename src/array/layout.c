@@ -30,7 +30,7 @@ static pit_status check_options(const pit_alloc_options *options) {
   return PIT_OK;
 }
 
-static pit_status read_axes(pit_rows *rows, const pit_alloc_options *options) {
+static pit_status read_axes(pit_row_plan *rows, const pit_alloc_options *options) {
   pit_array *array = &rows->layout.array;
   int rank = array->shape.rank;
   if (options->halo.rank != 0) PIT_TRY(pit_set_halo(array, &options->halo));
@@ -43,7 +43,7 @@ static pit_status read_axes(pit_rows *rows, const pit_alloc_options *options) {
 }
 
 /* The full extent of the axis `place` steps out from the pitch axis; 1 past the rank. */
-static int64_t extent_at(const pit_rows *rows, int place) {
+static int64_t extent_at(const pit_row_plan *rows, int place) {
   int from_outside = rows->order.rank - 1 - place;
   if (from_outside < 0) return 1;
   return pit_full_extent(&rows->layout.array, (int)rows->order.at[from_outside]);
@@ -57,7 +57,7 @@ static int64_t thrifty_alignment(int64_t row_bytes, int64_t widest) {
   return alignment;
 }
 
-static int64_t row_alignment(const pit_rows *rows, const pit_alloc_options *options,
+static int64_t row_alignment(const pit_row_plan *rows, const pit_alloc_options *options,
                              int64_t widest) {
   int64_t element_bytes = PIT_DTYPE_BYTES(rows->layout.array.dtype);
   if (options->pitch == PIT_PITCH_DRIVER) return widest;
@@ -67,10 +67,11 @@ static int64_t row_alignment(const pit_rows *rows, const pit_alloc_options *opti
   return pit_max(wanted, pit_alignment(element_bytes, widest));
 }
 
-pit_status pit_choose_rows(pit_rows *rows, pit_space space, pit_dtype dtype, const pit_dims *shape,
-                           const pit_alloc_options *options) {
+pit_status pit_choose_rows(pit_row_plan *rows, pit_space space, pit_dtype dtype,
+                           const pit_dims *shape, const pit_alloc_options *options) {
   PIT_TRY(check_options(options));
-  *rows = (pit_rows){.layout.array = {.shape = *shape, .dtype = dtype, .space = space}, .rows = 1};
+  *rows =
+      (pit_row_plan){.layout.array = {.shape = *shape, .dtype = dtype, .space = space}, .rows = 1};
   pit_array *array = &rows->layout.array;
   PIT_TRY(pit_check_geometry(array));
   PIT_TRY(read_axes(rows, options));
@@ -92,7 +93,7 @@ pit_status pit_choose_rows(pit_rows *rows, pit_space space, pit_dtype dtype, con
   return pit_set_pitch(rows, pit_round_up(rows->row_bytes, alignment));
 }
 
-pit_status pit_set_pitch(pit_rows *rows, int64_t pitch_bytes) {
+pit_status pit_set_pitch(pit_row_plan *rows, int64_t pitch_bytes) {
   pit_layout *layout = &rows->layout;
   pit_array ordered = layout->array;
   for (int place = 0; place < rows->order.rank; place++) {
@@ -114,7 +115,7 @@ pit_status pit_set_pitch(pit_rows *rows, int64_t pitch_bytes) {
 static pit_status layout_of(pit_layout *out, pit_space space, pit_dtype dtype,
                             const pit_dims *shape, const pit_alloc_options *options) {
   PIT_REQUIRE(out);
-  pit_rows rows;
+  pit_row_plan rows;
   PIT_TRY(pit_choose_rows(&rows, space, dtype, shape, options));
   *out = rows.layout;
   return PIT_OK;

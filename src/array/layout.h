@@ -14,7 +14,7 @@ typedef struct {
   int64_t rows;       /* of the whole array, halo included */
   int64_t plane_rows; /* along the second-fastest axis */
   int64_t lead_bytes; /* before the first row, so that its element 0 is aligned */
-} pit_rows;
+} pit_row_plan;
 
 /* The defaults in place of NULL. */
 static inline const pit_alloc_options *pit_options(const pit_alloc_options *options) {
@@ -23,10 +23,10 @@ static inline const pit_alloc_options *pit_options(const pit_alloc_options *opti
 }
 
 /* `options` is not NULL. */
-pit_status pit_choose_rows(pit_rows *rows, pit_space space, pit_dtype dtype, const pit_dims *shape,
-                           const pit_alloc_options *options);
+pit_status pit_choose_rows(pit_row_plan *rows, pit_space space, pit_dtype dtype,
+                           const pit_dims *shape, const pit_alloc_options *options);
 
 /* Sets the strides, offset and size that follow from a pitch. */
-pit_status pit_set_pitch(pit_rows *rows, int64_t pitch_bytes);
+pit_status pit_set_pitch(pit_row_plan *rows, int64_t pitch_bytes);
 
 #endif

@@ -3,7 +3,8 @@
 
 #include <ndpitch/views.h>
 
-/* Keeps `extent` indices of an axis. An empty range moves nothing, so its start may lie anywhere. */
+/* Keeps `extent` indices of an axis. An empty range moves nothing, so its start may lie anywhere.
+ */
 static void narrow(pit_array *view, int axis, int64_t start, int64_t extent, int64_t step) {
   if (extent > 0) view->data = pit_offset(view->data, start * view->stride_bytes[axis]);
   if (extent > 1) view->stride_bytes[axis] *= step;

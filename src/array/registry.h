@@ -3,6 +3,7 @@
 #define PIT_ARRAY_REGISTRY_H
 
 #include <ndpitch/memory.h>
+#include <stdbool.h>
 
 typedef enum { PIT_FROM_LIBC, PIT_FROM_CUDA, PIT_FROM_POOL, PIT_FROM_USER } pit_origin;
 
@@ -14,6 +15,7 @@ typedef struct {
   int32_t device;
   uint64_t context; /* the life of the device that CUDA's memory belongs to */
   pit_origin origin;
+  bool stream_ordered;
   pit_allocator allocator;
 } pit_block;
 

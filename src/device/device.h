@@ -1,11 +1,31 @@
-/* The GPU as the rest of the library sees it. Every call leaves the current device as found. */
+/* The GPU as the rest of the library sees it. Every call leaves the current device and the caller's
+ * CUDA error state as found. */
 #ifndef PIT_DEVICE_DEVICE_H
 #define PIT_DEVICE_DEVICE_H
 
-#include "plan/move.h"
+#include "array/error.h"
+#include "array/layout.h"
+#include "array/registry.h"
+#include "plan/route.h"
+
+enum { PIT_MAX_DEVICES = 64 };
+
+/* Brackets a public call, so that profilers show it by name. */
+void pit_trace_begin(const char *name);
+void pit_trace_end(void);
+
+/* The body of a public call that evaluates `work`: traces it, and names it in a failure. */
+#define PIT_OPERATION(work)                                                                        \
+  pit_trace_begin(__func__);                                                                       \
+  pit_status outcome = (work);                                                                     \
+  pit_trace_end();                                                                                 \
+  return pit_named(__func__, outcome)
 
 /* Refuses, with `reason` in the message, when `stream` is being captured into a graph. */
 pit_status pit_device_refuse_capture(pit_stream stream, const char *reason);
+
+/* Waits for a stream so that the CPU may touch what it worked on. Refused during capture. */
+pit_status pit_device_wait(pit_stream stream);
 
 /* A point in a stream that the host can wait for. NULL is one that was never placed. */
 typedef struct CUevent_st *pit_fence;
@@ -14,5 +34,38 @@ typedef struct CUevent_st *pit_fence;
 pit_status pit_fence_place(pit_fence *fence, pit_stream stream);
 pit_status pit_fence_wait(pit_fence fence);
 void pit_fence_destroy(pit_fence fence);
+
+/* Sets the device and the context of a block that is about to be allocated. */
+pit_status pit_device_place(pit_block *block);
+
+/* Allocates a placed block of CUDA's or the pool's; the driver may change the pitch of `rows`. */
+pit_status pit_device_allocate(pit_block *block, pit_row_plan *rows, pit_stream stream);
+
+/* Zeroes memory of a GPU's: in the order of `*stream`, or before returning if that is NULL. */
+pit_status pit_device_zero(const pit_block *block, const pit_stream *stream);
+
+/* Waits until no GPU uses the block. */
+pit_status pit_device_drain(const pit_block *block);
+
+/* Frees a drained block; or, in the order of `stream`, one from the pool. */
+pit_status pit_device_release(const pit_block *block, pit_stream stream);
+
+/* Checks that the array's first and last bytes are in its space, and sets its device. */
+pit_status pit_device_verify(pit_array *array);
+
+/* Memory that is usable on `stream` from here until it is returned. */
+pit_status pit_scratch_take(char **memory, int64_t size_bytes, int device, pit_stream stream);
+pit_status pit_scratch_return(char *memory, int device, pit_stream stream);
+
+pit_status pit_device_trim(void);
+
+/* Runs a group that involves a GPU. No move overlaps. */
+pit_status pit_device_run(const pit_route *route, const pit_move *moves, int64_t count,
+                          pit_stream stream);
+
+pit_status pit_device_launch(const pit_launch *launches, int64_t count, int device,
+                             pit_stream stream);
+
+pit_status pit_device_fill(const pit_move *move, int device, pit_stream stream);
 
 #endif

@@ -1,1 +1,1 @@
-portable_sources += files()
+portable_sources += files('blocks.c', 'file.c', 'literal.c', 'npy.c', 'npy_header.c', 'npy_type.c')

@@ -77,6 +77,25 @@ void pit_move_order(const pit_move *move, pit_side side, int order[PIT_MOVE_AXES
   }
 }
 
+bool pit_move_keeps_order(const pit_move *move) {
+  for (int axis = 2; axis < move->rank; axis++)
+    if (slowness(&move->axes[axis], PIT_SRC) < slowness(&move->axes[axis - 1], PIT_SRC))
+      return false;
+  return true;
+}
+
+int64_t pit_move_contiguous_bytes(const pit_move *move, pit_side side) {
+  int order[PIT_MOVE_AXES];
+  pit_move_order(move, side, order);
+  int64_t bytes = pit_axis_stride(&move->axes[0], side);
+  for (int place = 0; place < move->rank; place++) {
+    const pit_axis *axis = &move->axes[order[place]];
+    if (pit_abs(pit_axis_stride(axis, side)) != bytes) break;
+    bytes *= axis->extent;
+  }
+  return bytes;
+}
+
 static int64_t first_address(const pit_move *move, pit_side side) {
   return pit_address(side == PIT_DST ? move->dst : move->src);
 }

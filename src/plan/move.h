@@ -30,6 +30,8 @@ typedef struct {
 
 typedef enum { PIT_DST, PIT_SRC } pit_side;
 
+static inline pit_side pit_other_side(pit_side side) { return side == PIT_DST ? PIT_SRC : PIT_DST; }
+
 /* The canonical move between valid arrays of one shape. False when they have no elements. */
 bool pit_move_between(pit_move *move, const pit_array *dst, const pit_array *src);
 
@@ -60,6 +62,12 @@ static inline int64_t pit_move_bytes(const pit_move *move, pit_side side) {
 /* Lists the axes from fastest to slowest on one side: the run, then by the size of the stride,
  * then those whose stride is 0. */
 void pit_move_order(const pit_move *move, pit_side side, int order[PIT_MOVE_AXES]);
+
+/* Whether both sides have the same order. */
+bool pit_move_keeps_order(const pit_move *move);
+
+/* How many bytes are adjacent on one side, whatever the other side does. */
+int64_t pit_move_contiguous_bytes(const pit_move *move, pit_side side);
 
 /* The addresses that one side touches are [*low, *high). */
 void pit_move_span(const pit_move *move, pit_side side, int64_t *low, int64_t *high);

@@ -1,0 +1,46 @@
+/* Many independent row copies in one launch, their descriptors passed as kernel parameters. */
+#ifndef PIT_KERNELS_BATCH_H
+#define PIT_KERNELS_BATCH_H
+
+#include "copy_rows.h"
+
+/* As many as fit the 4 KiB of parameters that every driver takes. */
+enum { PIT_BATCH_COPIES = 32, PIT_BATCH_AXES = 48 };
+
+typedef struct {
+  pit_rows rows;
+  uint8_t first_axis;
+  uint8_t ragged; /* chunks, not words */
+  uint8_t grain;
+} pit_batch_entry;
+
+typedef struct {
+  uint32_t first_block[PIT_BATCH_COPIES]; /* rising; UINT32_MAX past the last entry */
+  pit_batch_entry entries[PIT_BATCH_COPIES];
+  pit_walk_axis axes[PIT_BATCH_AXES];
+  int32_t entry_count, axis_count;
+} pit_batch_arguments;
+
+PIT_INLINE bool pit_batch_body(const pit_batch_arguments *arguments, pit_thread at, uint32_t phase,
+                               int variant) {
+  (void)phase, (void)variant;
+  int found = 0;
+  PIT_UNROLL
+  for (int step = PIT_BATCH_COPIES / 2; step > 0; step /= 2)
+    if (arguments->first_block[found + step] <= at.block) found += step;
+  at.block -= arguments->first_block[found];
+  const pit_batch_entry *entry = &arguments->entries[found];
+  const pit_walk_axis *axes = &arguments->axes[entry->first_axis];
+  switch (entry->ragged ? -entry->grain : entry->grain) {
+  case 16: pit_copy_words(&entry->rows, axes, at, 16); break;
+  case 8: pit_copy_words(&entry->rows, axes, at, 8); break;
+  case 4: pit_copy_words(&entry->rows, axes, at, 4); break;
+  case 2: pit_copy_words(&entry->rows, axes, at, 2); break;
+  case 1: pit_copy_words(&entry->rows, axes, at, 1); break;
+  case -4: pit_copy_chunks(&entry->rows, axes, at, 4); break;
+  default: pit_copy_chunks(&entry->rows, axes, at, 1); break;
+  }
+  return false;
+}
+
+#endif

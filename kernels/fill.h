@@ -1,0 +1,47 @@
+/* Fills rows with a repeating pattern, in the destination's chunks. */
+#ifndef PIT_KERNELS_FILL_H
+#define PIT_KERNELS_FILL_H
+
+#include "rows.h"
+
+enum { PIT_PATTERN_BYTES = 256 };
+
+typedef struct {
+  pit_rows rows;
+  pit_radix period;
+  /* The pattern repeated, so that five words can be read from any place in its first period. */
+  uint32_t pattern[PIT_PATTERN_BYTES / 4 + 5];
+  pit_walk_axis axes[PIT_MAX_RANK];
+} pit_fill_arguments;
+
+PIT_INLINE pit_chunk pit_pattern_at(const pit_fill_arguments *arguments, int64_t start) {
+  /* Whole periods are added to make the start positive. Rows of a fill stay below 2^30 bytes. */
+  uint32_t number = (uint32_t)start + (arguments->rows.lead_mask + 1) * arguments->period.extent;
+  uint32_t place = pit_take_digit(&number, arguments->period);
+  const uint32_t *words = &arguments->pattern[place / 4];
+  pit_chunk value;
+  PIT_UNROLL
+  for (int word = 0; word < 4; word++)
+    value.word[word] = pit_straddle(words[word], words[word + 1], place % 4);
+  return value;
+}
+
+/* With a `grain` of 4, every aligned chunk holds the same bytes: the pattern's first 16. */
+PIT_INLINE bool pit_fill_body(const pit_fill_arguments *arguments, pit_thread at, uint32_t phase,
+                              int grain) {
+  (void)phase;
+  pit_slot slots[PIT_SLOTS_PER_THREAD];
+  pit_find_slots(slots, &arguments->rows, arguments->axes, at, PIT_CHUNK_BYTES, true);
+  const uint32_t *pattern = arguments->pattern;
+  pit_chunk value = {{pattern[0], pattern[1], pattern[2], pattern[3]}};
+  PIT_UNROLL
+  for (int mine = 0; mine < PIT_SLOTS_PER_THREAD; mine++) {
+    const pit_slot *slot = &slots[mine];
+    if (!slot->live) continue;
+    if (grain == 1) value = pit_pattern_at(arguments, slot->start);
+    pit_store_part(slot->dst, value, slot->low, slot->high, grain);
+  }
+  return false;
+}
+
+#endif

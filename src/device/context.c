@@ -1,0 +1,94 @@
+#include "device/context.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+typedef struct {
+  uint64_t id;
+  cudaStream_t stream;
+  cudaMemPool_t pool;
+  bool pool_sought;
+} context;
+
+static context contexts[PIT_MAX_DEVICES];
+static atomic_bool used[PIT_MAX_DEVICES];
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+/* Stream ids are never reused, and a reset makes a new default stream. */
+pit_status pit_context_id(uint64_t *id, pit_lane *lane) {
+  unsigned long long stream_id = 0;
+  PIT_TRY(pit_lane_relax(lane));
+#if CUDART_VERSION >= 12000
+  PIT_TRY(PIT_CUDA(cudaStreamGetId(cudaStreamLegacy, &stream_id)));
+#endif
+  *id = stream_id + 1;
+  if (!used[lane->device]) used[lane->device] = true;
+  return PIT_OK;
+}
+
+bool pit_context_was_used(int device) { return used[device]; }
+
+/* Runs `action` on the lane's context, under the lock, and gives a copy of the result. */
+static pit_status visit(context *result, pit_lane *lane, pit_status (*action)(context *, int)) {
+  uint64_t id;
+  PIT_TRY(pit_context_id(&id, lane));
+  pthread_mutex_lock(&lock);
+  context *kept = &contexts[lane->device];
+  if (kept->id != id) *kept = (context){.id = id};
+  pit_status status = action(kept, lane->device);
+  *result = *kept;
+  pthread_mutex_unlock(&lock);
+  return status;
+}
+
+static pit_status make_stream(context *kept, int device) {
+  (void)device;
+  cudaStream_t stream = kept->stream;
+  if (!stream) PIT_TRY(PIT_CUDA(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking)));
+  kept->stream = stream;
+  return PIT_OK;
+}
+
+pit_status pit_context_stream(cudaStream_t *stream, pit_lane *lane) {
+  context found;
+  PIT_TRY(visit(&found, lane, make_stream));
+  *stream = found.stream;
+  return PIT_OK;
+}
+
+static pit_status make_pool(context *kept, int device) {
+  if (kept->pool_sought) return PIT_OK;
+  int supported = 0;
+  PIT_TRY(PIT_CUDA(cudaDeviceGetAttribute(&supported, cudaDevAttrMemoryPoolsSupported, device)));
+  if (supported && !kept->pool) {
+    struct cudaMemPoolProps properties = {.allocType = cudaMemAllocationTypePinned,
+                                          .location = {.type = cudaMemLocationTypeDevice}};
+    properties.location.id = device;
+    cudaMemPool_t pool;
+    PIT_TRY(PIT_CUDA(cudaMemPoolCreate(&pool, &properties)));
+    kept->pool = pool;
+  }
+  uint64_t keep_bytes = UINT64_MAX; /* By default a pool empties at every synchronisation. */
+  if (supported)
+    PIT_TRY(PIT_CUDA(
+        cudaMemPoolSetAttribute(kept->pool, cudaMemPoolAttrReleaseThreshold, &keep_bytes)));
+  kept->pool_sought = true;
+  return PIT_OK;
+}
+
+pit_status pit_context_pool(cudaMemPool_t *pool, pit_lane *lane) {
+  context found;
+  PIT_TRY(visit(&found, lane, make_pool));
+  *pool = found.pool;
+  return PIT_OK;
+}
+
+static pit_status trim_pool(context *kept, int device) {
+  (void)device;
+  return kept->pool ? PIT_CUDA(cudaMemPoolTrimTo(kept->pool, 0)) : PIT_OK;
+}
+
+pit_status pit_context_trim(pit_lane *lane) {
+  context found;
+  return visit(&found, lane, trim_pool);
+}

@@ -1,0 +1,23 @@
+/* What the library keeps on each device. It is made on first use, and forgotten when
+ * cudaDeviceReset has destroyed it. */
+#ifndef PIT_DEVICE_CONTEXT_H
+#define PIT_DEVICE_CONTEXT_H
+
+#include "device/lane.h"
+
+/* Names this life of the lane's device; never 0. Relaxes the lane. */
+pit_status pit_context_id(uint64_t *id, pit_lane *lane);
+
+/* Whether the library has ever asked for the device's context. */
+bool pit_context_was_used(int device);
+
+/* A stream that waits for no other. */
+pit_status pit_context_stream(cudaStream_t *stream, pit_lane *lane);
+
+/* The pool that keeps freed memory for the next allocation; NULL on a GPU without pools. */
+pit_status pit_context_pool(cudaMemPool_t *pool, pit_lane *lane);
+
+/* Gives the pool's unused memory back to the device. */
+pit_status pit_context_trim(pit_lane *lane);
+
+#endif

@@ -1,0 +1,10 @@
+/* Runs moves on one GPU, for code that is already in a lane. */
+#ifndef PIT_DEVICE_LAUNCH_H
+#define PIT_DEVICE_LAUNCH_H
+
+#include "device/lane.h"
+
+/* The moves may run in any order, and the GPU reaches both their sides. */
+pit_status pit_launch_moves(pit_lane *lane, const pit_move *moves, int64_t count, pit_link link);
+
+#endif

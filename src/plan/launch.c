@@ -1,0 +1,236 @@
+#include "plan/launch.h"
+
+#include "array/error.h"
+#include "plan/limits.h"
+#include "plan/rows.h"
+#include "plan/tile.h"
+
+enum {
+  LONG_RUN_BYTES = 512,      /* Runs from here up need no tile to be read and written well. */
+  ENGINE_ROW_BYTES = 4096,   /* Rows from here up cross a link at full speed in CUDA's own copy. */
+  CUDA_MAX_PITCH = INT32_MAX /* cudaDevAttrMaxPitch of every GPU that CUDA supports */
+};
+int64_t pit_tune_engine_row = ENGINE_ROW_BYTES;
+
+/* What a strategy decided, beyond the launch. */
+typedef struct {
+  pit_launch launch;
+  pit_tile_shape shape;
+} decision;
+
+static bool converts(const pit_move *move, pit_link link) {
+  (void)link;
+  return pit_move_converts(move);
+}
+
+static bool is_one_run(const pit_move *move, pit_link link) {
+  (void)link;
+  return move->rank == 1 && (link != PIT_LINK_NONE || pit_move_grain(move) == PIT_CHUNK_BYTES);
+}
+
+/* The copy engines leave the multiprocessors to the application's kernels. */
+static bool is_wide_transfer(const pit_move *move, pit_link link) {
+  const pit_axis *rows = &move->axes[1];
+  int64_t row_bytes = move->axes[0].extent;
+  return link != PIT_LINK_NONE && move->rank == 2 && row_bytes >= pit_tune_engine_row &&
+         rows->src_stride >= row_bytes &&
+         pit_max(rows->src_stride, rows->dst_stride) <= CUDA_MAX_PITCH;
+}
+
+/* Whether a tile would lengthen what is read or written in one piece. */
+static bool has_short_runs(const pit_move *move) {
+  int64_t run = move->axes[0].extent;
+  if (move->rank == 1 || run * move->axes[0].dst_stride >= LONG_RUN_BYTES) return false;
+  return !pit_move_keeps_order(move) ||
+         (!pit_move_converts(move) && run < PIT_CHUNK_BYTES && move->axes[1].dst_stride == run &&
+          pit_abs(move->axes[1].src_stride) <= PIT_TILE_GAP_BYTES);
+}
+
+static bool wants_tile(const pit_move *move, pit_link link) {
+  int64_t least_bytes = link == PIT_LINK_NONE ? pit_limits.tile_bytes : pit_limits.tile_bytes / 64;
+  return pit_move_bytes(move, PIT_DST) >= least_bytes && has_short_runs(move);
+}
+
+static bool always(const pit_move *move, pit_link link) {
+  (void)move, (void)link;
+  return true;
+}
+
+static bool plan_convert(decision *made, const pit_move *move, pit_link link) {
+  (void)link;
+  return pit_plan_convert_rows(&made->launch, move);
+}
+
+static bool plan_cuda_copy(decision *made, const pit_move *move, pit_link link) {
+  (void)link;
+  pit_axis rows = move->rank == 2 ? move->axes[1] : (pit_axis){1, 0, 0};
+  made->launch.kernel = PIT_NO_KERNEL;
+  made->launch.arguments.copy = (pit_cuda_copy){move->dst,   move->src,       move->axes[0].extent,
+                                                rows.extent, rows.dst_stride, rows.src_stride};
+  return true;
+}
+
+static bool plan_tile(decision *made, const pit_move *move, pit_link link) {
+  return pit_choose_tile(&made->launch, &made->shape, move, link);
+}
+
+static bool plan_rows(decision *made, const pit_move *move, pit_link link) {
+  (void)link;
+  return pit_plan_copy_rows(&made->launch, move);
+}
+
+typedef struct {
+  const char *name;
+  bool (*applies)(const pit_move *move, pit_link link);
+  bool (*plan)(decision *made, const pit_move *move, pit_link link);
+} strategy;
+
+static const strategy strategies[] = {
+    {"convert", converts, plan_convert},
+    {"flat", is_one_run, plan_cuda_copy},
+    {"engine", is_wide_transfer, plan_cuda_copy},
+    {"tile", wants_tile, plan_tile},
+    {"rows", always, plan_rows},
+};
+
+/* The first strategy that applies and fits one launch, or NULL. Only the first converts. */
+static const strategy *decide(decision *made, const pit_move *move, pit_link link) {
+  int count = pit_move_converts(move) ? 1 : PIT_COUNT_OF(strategies);
+  for (const strategy *next = strategies; next < strategies + count; next++)
+    if (next->applies(move, link) && next->plan(made, move, link)) return next;
+  return NULL;
+}
+
+static void halve(pit_move halves[2], const pit_move *move) {
+  int axis = move->rank - 1;
+  int64_t extent = move->axes[axis].extent, first = extent / 2;
+  halves[0] = halves[1] = *move;
+  pit_move_narrow(&halves[0], axis, 0, first);
+  pit_move_narrow(&halves[1], axis, first, extent - first);
+  pit_move_canonicalise(&halves[0]);
+  pit_move_canonicalise(&halves[1]);
+}
+
+/* Plans one launch, and hands it on. False when the move is too large for one. */
+typedef bool (*planner)(pit_status *status, const pit_move *move, pit_link link,
+                        pit_launch_sink sink);
+
+static bool copy_once(pit_status *status, const pit_move *move, pit_link link,
+                      pit_launch_sink sink) {
+  decision made;
+  if (!decide(&made, move, link)) return false;
+  *status = sink.take(sink.context, &made.launch);
+  return true;
+}
+
+static bool fill_once(pit_status *status, const pit_move *move, pit_link link,
+                      pit_launch_sink sink) {
+  (void)link;
+  pit_launch launch;
+  if (!pit_plan_fill_rows(&launch, move)) return false;
+  *status = sink.take(sink.context, &launch);
+  return true;
+}
+
+static pit_status plan_by_halves(planner once, const pit_move *move, pit_link link,
+                                 pit_launch_sink sink) {
+  pit_status status;
+  if (once(&status, move, link, sink)) return status;
+  pit_move halves[2];
+  halve(halves, move);
+  PIT_TRY(plan_by_halves(once, &halves[0], link, sink));
+  return plan_by_halves(once, &halves[1], link, sink);
+}
+
+static bool joins_batch(const pit_move *move, pit_link link) {
+  return !pit_move_converts(move) && pit_move_count(move) <= pit_limits.batch_bytes &&
+         !wants_tile(move, link);
+}
+
+pit_status pit_plan_launches(const pit_move *moves, int64_t count, pit_link link,
+                             pit_launch_sink sink) {
+  if (count == 1) return plan_by_halves(copy_once, moves, link, sink);
+  pit_launch batch, rows;
+  pit_begin_batch(&batch);
+  for (const pit_move *move = moves; move < moves + count; move++) {
+    if (!joins_batch(move, link) || !pit_plan_copy_rows(&rows, move)) {
+      PIT_TRY(plan_by_halves(copy_once, move, link, sink));
+    } else if (!pit_add_to_batch(&batch, &rows)) {
+      PIT_TRY(sink.take(sink.context, &batch));
+      pit_begin_batch(&batch);
+      pit_add_to_batch(&batch, &rows);
+    }
+  }
+  return batch.blocks > 0 ? sink.take(sink.context, &batch) : PIT_OK;
+}
+
+pit_status pit_plan_fill(const pit_move *move, pit_launch_sink sink) {
+  int64_t element_bytes = move->axes[0].extent;
+  for (int64_t start = 0; start < element_bytes; start += PIT_PATTERN_BYTES) {
+    pit_move part = *move;
+    pit_move_narrow(&part, 0, start, pit_min(PIT_PATTERN_BYTES, element_bytes - start));
+    PIT_TRY(plan_by_halves(fill_once, &part, PIT_LINK_NONE, sink));
+  }
+  return PIT_OK;
+}
+
+bool pit_wants_two_passes(const pit_move *move) {
+  return pit_move_converts(move) && wants_tile(move, PIT_LINK_NONE);
+}
+
+static void explain_tile(pit_text *text, const decision *made, const pit_move *move) {
+  const pit_tile_arguments *tile = &made->launch.arguments.tile;
+  pit_append(text,
+             ", vectors of 16 bytes gathered in units of %" PRId64 "; a tile is read as %" PRIu32
+             " rows of %" PRId32 " bytes and written as %" PRIu32 " rows of %" PRId32 " bytes%s",
+             pit_move_grain(move), tile->from.rows.count, tile->from.run_bytes, tile->to.rows.count,
+             tile->to.run_bytes, made->shape.trimmed ? ", trimmed to whole sectors" : "");
+}
+
+static void explain_rows(pit_text *text, const pit_launch *launch) {
+  const pit_rows *rows = &launch->arguments.rows.rows;
+  pit_append(text, ", %s vectors of %" PRId64 " bytes along rows of %" PRId64 " bytes",
+             rows->lead_mask != 0 ? "peeled" : "whole", pit_slot_bytes(launch), rows->run_bytes);
+  if (launch->kernel == PIT_KERNEL_CHUNKS_1) pit_append(text, ", realigned by bytes");
+  if (launch->kernel == PIT_KERNEL_CONVERT) pit_append(text, ", through the general converter");
+}
+
+static void explain_side(pit_text *text, const pit_move *move, pit_side side) {
+  enum { SECTOR_BYTES = 32, ENOUGH_BYTES = 4096 };
+  const char *name = side == PIT_DST ? "destination" : "source";
+  int64_t bytes = pit_move_contiguous_bytes(move, side), bits = bytes;
+  if (bytes >= ENOUGH_BYTES || bytes == pit_move_bytes(move, side)) return;
+  for (int axis = 1; axis < move->rank; axis++) {
+    int64_t stride = pit_abs(pit_axis_stride(&move->axes[axis], side));
+    if (stride >= bytes) bits |= stride;
+  }
+  int64_t low, high;
+  pit_move_span(move, side, &low, &high);
+  if (bytes < LONG_RUN_BYTES / 2)
+    pit_append(text, "\nheld back: only %" PRId64 " bytes are adjacent in the %s", bytes, name);
+  if ((bits | low) % SECTOR_BYTES != 0)
+    pit_append(text,
+               "\nheld back: %s rows are misaligned: they start or end inside a 32-byte sector",
+               name);
+}
+
+void pit_explain_launch(pit_text *text, const pit_move *move, pit_link link) {
+  decision made;
+  pit_move part = *move, halves[2];
+  const strategy *chosen;
+  int64_t launches = 1;
+  for (; !(chosen = decide(&made, &part, link)); launches *= 2) {
+    halve(halves, &part);
+    part = halves[1];
+  }
+  pit_append(text, "strategy %s", chosen->name);
+  if (chosen->plan == plan_cuda_copy)
+    pit_append(text, ", by CUDA's own copy");
+  else if (chosen->plan == plan_tile)
+    explain_tile(text, &made, &part);
+  else
+    explain_rows(text, &made.launch);
+  if (launches > 1) pit_append(text, ", in up to %" PRId64 " launches", launches);
+  explain_side(text, move, PIT_DST);
+  explain_side(text, move, PIT_SRC);
+}

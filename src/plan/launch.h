@@ -1,0 +1,77 @@
+/* From moves to kernel launches. All of it is arithmetic on descriptors, and calls no CUDA. */
+#ifndef PIT_PLAN_LAUNCH_H
+#define PIT_PLAN_LAUNCH_H
+
+#include "array/text.h"
+#include "kernel.h"
+#include "plan/move.h"
+
+/* Rows that CUDA's own copy takes. */
+typedef struct {
+  char *dst;
+  const char *src;
+  int64_t row_bytes, rows, dst_pitch_bytes, src_pitch_bytes;
+} pit_cuda_copy;
+
+/* Stands in `pit_launch.kernel` for CUDA's own copy. */
+#define PIT_NO_KERNEL PIT_KERNEL_COUNT
+
+typedef struct {
+  pit_kernel kernel;
+  uint32_t blocks, threads, shared_bytes;
+  union {
+    pit_cuda_copy copy;
+    pit_rows_arguments rows;
+    pit_fill_arguments fill;
+    pit_tile_arguments tile;
+    pit_batch_arguments batch;
+  } arguments;
+} pit_launch;
+
+/* Takes each launch as it is planned, to run it or to keep it. */
+typedef struct {
+  pit_status (*take)(void *context, const pit_launch *launch);
+  void *context;
+} pit_launch_sink;
+
+/* Which side of a move the GPU reaches over a link: pinned memory, or another GPU's. */
+typedef enum { PIT_LINK_NONE, PIT_LINK_DST, PIT_LINK_SRC } pit_link;
+
+/* Launches for moves that may run in any order, and whose sides do not overlap. */
+pit_status pit_plan_launches(const pit_move *moves, int64_t count, pit_link link,
+                             pit_launch_sink sink);
+
+/* Launches for a fill. Its source is on the host, and is copied into the launches. */
+pit_status pit_plan_fill(const pit_move *move, pit_launch_sink sink);
+
+/* Whether a converting move is better done in two: one that permutes and one that converts. */
+bool pit_wants_two_passes(const pit_move *move);
+
+void pit_explain_launch(pit_text *text, const pit_move *move, pit_link link);
+
+/* The kernel for `bytes` in a family that was listed with PIT_KERNELS_BY_SIZE. */
+static inline pit_kernel pit_sized_kernel(pit_kernel first, int64_t bytes) {
+  return (pit_kernel)((int)first + __builtin_ctzll((uint64_t)bytes));
+}
+
+/* The widest word, up to a chunk, that divides a plain move's run, addresses and strides. */
+static inline int64_t pit_move_grain(const pit_move *move) {
+  return pit_alignment(move->axes[0].extent | pit_move_address_bits(move, PIT_DST) |
+                           pit_move_address_bits(move, PIT_SRC),
+                       PIT_CHUNK_BYTES);
+}
+
+static inline pit_span pit_readable_span(const pit_move *move) {
+  int64_t low, high;
+  pit_move_span(move, PIT_SRC, &low, &high);
+  return (pit_span){(uintptr_t)low, (uintptr_t)high};
+}
+
+/* The most that rows can start past a multiple of `alignment`, when the first is at `address` and
+ * `stride_bits` is the OR of the distances between them. */
+static inline int64_t pit_worst_lead(int64_t address, int64_t stride_bits, int64_t alignment) {
+  int64_t grain = pit_alignment(stride_bits, alignment);
+  return alignment - grain + (address & (grain - 1));
+}
+
+#endif

@@ -1,0 +1,51 @@
+#include "plan/loads.h"
+
+#include "plan/limits.h"
+
+/* Enough loads for the CPU and the link to work at the same time. */
+enum { LOADS_WANTED = 4 };
+int64_t pit_tune_loads = LOADS_WANTED;
+
+void pit_begin_loads(pit_load_cursor *cursor, const pit_move *moves, int64_t count,
+                     pit_side host_side) {
+  int64_t bytes = 0, most_bytes = pit_limits.staging_piece_bytes;
+  for (int64_t move = 0; move < count && bytes < pit_tune_loads * most_bytes; move++)
+    bytes += pit_move_bytes(&moves[move], host_side);
+  int64_t share_bytes = pit_round_up(pit_ceil_div(bytes, pit_tune_loads), PIT_SMALL_CHUNK_BYTES);
+  *cursor = (pit_load_cursor){moves, moves + count, 0, host_side, pit_min(share_bytes, most_bytes)};
+}
+
+static bool continues(const pit_move *leg, const pit_move *next) {
+  int64_t bytes = leg->axes[0].extent;
+  return leg->rank == 1 && next->rank == 1 && !pit_move_converts(leg) && !pit_move_converts(next) &&
+         next->dst == leg->dst + bytes && next->src == leg->src + bytes;
+}
+
+int64_t pit_next_load(pit_move *legs, pit_load_cursor *cursor, char *chunk, pit_side kept) {
+  pit_side host = cursor->host_side;
+  int64_t count = 0, used_bytes = 0;
+  while (cursor->move < cursor->end) {
+    pit_pieces pieces;
+    pit_move piece;
+    pit_cut_along(&pieces, cursor->move, host, cursor->load_bytes);
+    pit_piece(&piece, &pieces, cursor->piece);
+    int64_t bytes = pit_move_bytes(&piece, host);
+    int64_t start = pit_round_up(used_bytes, pit_alignment(bytes, 16));
+    if (used_bytes > 0 && start + bytes > cursor->load_bytes) break;
+    used_bytes = start + bytes;
+    pit_move_leg(&legs[count], &piece, pit_other_side(kept), chunk + start, host, host);
+    if (count > 0 && continues(&legs[count - 1], &legs[count]))
+      legs[count - 1].axes[0].extent += bytes;
+    else
+      count++;
+    if (++cursor->piece < pieces.count) break;
+    cursor->piece = 0;
+    cursor->move++;
+  }
+  return count;
+}
+
+bool pit_is_left_to_cuda(const pit_move *move) {
+  return move->rank == 1 && !pit_move_converts(move) &&
+         move->axes[0].extent <= pit_limits.unstaged_bytes;
+}

@@ -1,0 +1,49 @@
+/* Who carries out a copy, and which copies may go together. */
+#ifndef PIT_PLAN_ROUTE_H
+#define PIT_PLAN_ROUTE_H
+
+#include "plan/launch.h"
+
+typedef enum {
+  PIT_BY_CPU,         /* PIT_HOST on both sides: no stream, no CUDA */
+  PIT_BY_CPU_IN_TURN, /* the CPU, once the stream has caught up */
+  PIT_BY_GPU,         /* one GPU reaches both sides */
+  PIT_BY_UPLOAD,      /* from pageable memory, through pinned chunks */
+  PIT_BY_DOWNLOAD,    /* to pageable memory, likewise */
+  PIT_BY_PEERS        /* between two GPUs */
+} pit_carrier;
+
+typedef struct {
+  pit_carrier carrier;
+  pit_link link;
+  int32_t device;     /* that does the work; between peers, the destination's */
+  int32_t src_device; /* between peers */
+  bool overlaps;      /* only on the CPU, or on one GPU */
+} pit_route;
+
+static inline bool pit_on_cpu(const pit_route *route) {
+  return route->carrier == PIT_BY_CPU || route->carrier == PIT_BY_CPU_IN_TURN;
+}
+
+static inline bool pit_is_pageable_transfer(const pit_route *route) {
+  return route->carrier == PIT_BY_UPLOAD || route->carrier == PIT_BY_DOWNLOAD;
+}
+
+/* Copies on one route that may run in any order. One that overlaps is alone. */
+typedef struct {
+  pit_route route;
+  const pit_move *moves;
+  int64_t count;
+  int64_t low[2], high[2]; /* the addresses that each side touches, over all moves */
+} pit_group;
+
+/* Checks a copy and makes a group of it, which borrows `move`. The group is empty when there is
+ * nothing to do. */
+pit_status pit_group_of(pit_group *group, pit_move *move, const pit_array *dst,
+                        const pit_array *src);
+
+/* Adds the one copy of `next`, whose move follows the group's in memory, if it provably touches
+ * nothing that the group writes and writes nothing that the group touches. */
+bool pit_group_absorb(pit_group *group, const pit_group *next);
+
+#endif

@@ -1,0 +1,153 @@
+#include "plan/rows.h"
+
+#include "plan/limits.h"
+
+#include <string.h>
+
+enum { SECTOR_BYTES = 32, LINE_BYTES = 128, LONGEST_FILL_BYTES = 1 << 30 };
+int pit_tune_lead = 0, pit_tune_words = 0;
+
+/* Long rows can afford idle threads at their start, so that no warp splits a sector or a line. */
+static int64_t slot_alignment(int64_t run_bytes, int64_t slot_bytes) {
+  if (pit_tune_lead) return pit_max(pit_tune_lead, slot_bytes);
+  return run_bytes >= 16 * LINE_BYTES  ? LINE_BYTES
+         : run_bytes >= 2 * LINE_BYTES ? SECTOR_BYTES
+                                       : slot_bytes;
+}
+
+static bool lay_out_slots(pit_launch *launch, pit_rows *rows, pit_walk_axis *axes,
+                          const pit_move *move, int64_t slot_bytes, bool ragged) {
+  int64_t run_bytes = move->axes[0].extent * move->axes[0].dst_stride, stride_bits = 0;
+  for (int axis = 1; axis < move->rank; axis++) stride_bits |= move->axes[axis].dst_stride;
+  int64_t alignment = ragged ? slot_alignment(run_bytes, slot_bytes) : 1;
+  int64_t lead = pit_worst_lead(pit_address(move->dst), stride_bits, alignment);
+  int64_t row_slots = pit_ceil_div(lead + run_bytes, slot_bytes);
+  int64_t slots = pit_move_count(move) / move->axes[0].extent * row_slots;
+  if (slots > pit_limits.launch_slots && pit_move_count(move) > 1) return false;
+
+  *rows = (pit_rows){.dst = move->dst,
+                     .src = move->src,
+                     .src_span = pit_readable_span(move),
+                     .run_bytes = run_bytes,
+                     .slots = (uint32_t)slots,
+                     .row_slots = pit_radix_of(row_slots),
+                     .lead_mask = (uint32_t)alignment - 1,
+                     .rank = move->rank - 1};
+  for (int axis = 1; axis < move->rank; axis++) {
+    const pit_axis *from = &move->axes[axis];
+    axes[axis - 1] =
+        (pit_walk_axis){from->dst_stride, from->src_stride, pit_radix_of(from->extent)};
+  }
+  launch->threads = PIT_ROWS_THREADS;
+  launch->blocks = (uint32_t)pit_ceil_div(slots, (int64_t)PIT_ROWS_THREADS * PIT_SLOTS_PER_THREAD);
+  launch->shared_bytes = 0;
+  return true;
+}
+
+static bool plan_rows(pit_launch *launch, pit_kernel kernel, const pit_move *move,
+                      int64_t slot_bytes, bool ragged) {
+  pit_rows_arguments *arguments = &launch->arguments.rows;
+  launch->kernel = kernel;
+  arguments->dst_dtype = move->dst_dtype;
+  arguments->src_dtype = move->src_dtype;
+  return lay_out_slots(launch, &arguments->rows, arguments->axes, move, slot_bytes, ragged);
+}
+
+bool pit_plan_copy_rows(pit_launch *launch, const pit_move *move) {
+  int64_t grain = pit_move_grain(move), words = move->axes[0].extent / grain;
+  bool whole_words = grain == PIT_CHUNK_BYTES || words <= 4;
+  if (pit_tune_words) whole_words = pit_tune_words == 1;
+  if (whole_words)
+    return plan_rows(launch, pit_sized_kernel(PIT_KERNEL_WORDS_1, grain), move, grain, false);
+  return plan_rows(launch, grain >= 4 ? PIT_KERNEL_CHUNKS_4 : PIT_KERNEL_CHUNKS_1, move,
+                   PIT_CHUNK_BYTES, true);
+}
+
+static pit_kernel pair_kernel(const pit_move *move) {
+  if (pit_move_address_bits(move, PIT_DST) % PIT_DTYPE_BYTES(move->dst_dtype) != 0 ||
+      pit_move_address_bits(move, PIT_SRC) % PIT_DTYPE_BYTES(move->src_dtype) != 0)
+    return PIT_KERNEL_CONVERT;
+  switch (PIT_PAIR(move->dst_dtype, move->src_dtype)) {
+#define CASE(name, Arguments, body, pair)                                                          \
+  case pair: return PIT_KERNEL_##name;
+    PIT_PAIR_KERNELS(CASE)
+#undef CASE
+  default: return PIT_KERNEL_CONVERT;
+  }
+}
+
+static int64_t conversion_slot_bytes(pit_kernel kernel, pit_dtype to, pit_dtype from) {
+  return PIT_DTYPE_BYTES(to) * (kernel == PIT_KERNEL_CONVERT ? 1 : pit_pair_lanes(to, from));
+}
+
+bool pit_plan_convert_rows(pit_launch *launch, const pit_move *move) {
+  pit_kernel kernel = pair_kernel(move);
+  return plan_rows(launch, kernel, move,
+                   conversion_slot_bytes(kernel, move->dst_dtype, move->src_dtype),
+                   kernel != PIT_KERNEL_CONVERT);
+}
+
+static int64_t shortest_period(const char *pattern, int64_t bytes) {
+  for (int64_t period = 1; period < bytes; period++)
+    if (bytes % period == 0 && memcmp(pattern, pattern + period, (size_t)(bytes - period)) == 0)
+      return period;
+  return bytes;
+}
+
+bool pit_plan_fill_rows(pit_launch *launch, const pit_move *move) {
+  pit_fill_arguments *arguments = &launch->arguments.fill;
+  int64_t period = shortest_period(move->src, move->axes[0].extent);
+  char *pattern = (char *)arguments->pattern;
+  for (int64_t byte = 0; byte < period + PIT_CHUNK_BYTES + 4; byte++)
+    pattern[byte] = byte < period ? move->src[byte] : pattern[byte - period];
+  arguments->period = pit_radix_of(period);
+
+  pit_move rows = *move; /* With the source out of the way, adjacent elements join one run. */
+  for (int axis = 1; axis < rows.rank; axis++)
+    rows.axes[axis].src_stride = rows.axes[axis].dst_stride;
+  pit_move_canonicalise(&rows);
+  int64_t bits = pit_move_address_bits(&rows, PIT_DST) | rows.axes[0].extent;
+  bool same_chunks = PIT_CHUNK_BYTES % period == 0 && bits % pit_max(period, 4) == 0;
+  if (!same_chunks && rows.axes[0].extent > LONGEST_FILL_BYTES) return false;
+  launch->kernel = same_chunks ? PIT_KERNEL_FILL_4 : PIT_KERNEL_FILL_1;
+  return lay_out_slots(launch, &arguments->rows, arguments->axes, &rows, PIT_CHUNK_BYTES, true);
+}
+
+void pit_begin_batch(pit_launch *batch) {
+  batch->kernel = PIT_KERNEL_BATCH;
+  batch->threads = PIT_ROWS_THREADS;
+  batch->blocks = batch->shared_bytes = 0;
+  pit_batch_arguments *arguments = &batch->arguments.batch;
+  arguments->entry_count = arguments->axis_count = 0;
+  memset(arguments->first_block, 0xff, sizeof arguments->first_block);
+}
+
+static bool copies_words(pit_kernel kernel) {
+  return kernel >= PIT_KERNEL_WORDS_1 && kernel <= PIT_KERNEL_WORDS_16;
+}
+
+bool pit_add_to_batch(pit_launch *batch, const pit_launch *rows) {
+  pit_batch_arguments *arguments = &batch->arguments.batch;
+  const pit_rows_arguments *added = &rows->arguments.rows;
+  if (arguments->entry_count == PIT_BATCH_COPIES ||
+      arguments->axis_count + added->rows.rank > PIT_BATCH_AXES)
+    return false;
+  bool words = copies_words(rows->kernel);
+  int64_t grain = words ? pit_slot_bytes(rows) : rows->kernel == PIT_KERNEL_CHUNKS_4 ? 4 : 1;
+  arguments->first_block[arguments->entry_count] = batch->blocks;
+  arguments->entries[arguments->entry_count++] =
+      (pit_batch_entry){added->rows, (uint8_t)arguments->axis_count, !words, (uint8_t)grain};
+  memcpy(&arguments->axes[arguments->axis_count], added->axes,
+         (size_t)added->rows.rank * sizeof added->axes[0]);
+  arguments->axis_count += added->rows.rank;
+  batch->blocks += rows->blocks;
+  return true;
+}
+
+int64_t pit_slot_bytes(const pit_launch *launch) {
+  const pit_rows_arguments *arguments = &launch->arguments.rows;
+  if (arguments->dst_dtype != arguments->src_dtype)
+    return conversion_slot_bytes(launch->kernel, arguments->dst_dtype, arguments->src_dtype);
+  return copies_words(launch->kernel) ? 1 << (launch->kernel - PIT_KERNEL_WORDS_1)
+                                      : PIT_CHUNK_BYTES;
+}

@@ -1,0 +1,22 @@
+/* Plans for the row kernels. Each is false when the move is too large for one launch. */
+#ifndef PIT_PLAN_ROWS_H
+#define PIT_PLAN_ROWS_H
+
+#include "plan/launch.h"
+
+bool pit_plan_copy_rows(pit_launch *launch, const pit_move *move);
+bool pit_plan_convert_rows(pit_launch *launch, const pit_move *move);
+
+/* The run of `move`, which is the pattern, has at most PIT_PATTERN_BYTES. */
+bool pit_plan_fill_rows(pit_launch *launch, const pit_move *move);
+
+/* An empty batch has no blocks. */
+void pit_begin_batch(pit_launch *batch);
+
+/* Adds what pit_plan_copy_rows planned. False when the batch is full. */
+bool pit_add_to_batch(pit_launch *batch, const pit_launch *rows);
+
+/* The bytes that one thread of a row kernel stores at a time. */
+int64_t pit_slot_bytes(const pit_launch *launch);
+
+#endif

@@ -1,0 +1,222 @@
+/* Turns a tile's shape into the kernel's arguments. */
+#include "plan/tile.h"
+
+#include "plan/limits.h"
+
+enum { LINE_BYTES = 128 };
+
+typedef struct {
+  const pit_move *move;
+  const pit_tile_shape *shape;
+  pit_tile_arguments *tile;
+  int64_t unit_bytes;
+  int src_order[PIT_MOVE_AXES];
+  int64_t shared_strides[PIT_MOVE_AXES];
+  int64_t buffer_bytes;
+  int64_t step_bits[2]; /* for each side, the OR of the distances between tiles and rows */
+  uint32_t axes_used;
+} builder;
+
+static bool is_cut(const builder *b, int axis) {
+  return b->shape->extents[axis] < b->move->axes[axis].extent;
+}
+
+static void add_grid_axis(builder *b, int axis, int64_t *tiles) {
+  const pit_axis *whole = &b->move->axes[axis];
+  int64_t step = b->shape->extents[axis], last_start = whole->extent - step;
+  if (b->shape->trimmed && axis == b->shape->row_axes - 1) {
+    step -= pit_trim_overlap(whole->dst_stride, b->unit_bytes);
+    b->tile->trimmed_axis = b->tile->grid_rank;
+  }
+  int64_t count = pit_ceil_div(last_start, step) + 1;
+  *tiles *= count;
+  if (count > 2) {
+    b->step_bits[PIT_DST] |= step * whole->dst_stride;
+    b->step_bits[PIT_SRC] |= step * whole->src_stride;
+  }
+  b->step_bits[PIT_DST] |= last_start * whole->dst_stride;
+  b->step_bits[PIT_SRC] |= last_start * whole->src_stride;
+  b->tile->grid[b->tile->grid_rank++] =
+      (pit_grid_axis){whole->dst_stride, whole->src_stride, last_start,
+                      pit_radix_of(pit_min(count, INT32_MAX)), (uint32_t)step};
+}
+
+/* Takes the fastest axis that is left on each side in turn, so that the tiles in flight together
+ * cover long stretches of both. Gives the number of tiles. */
+static int64_t lay_out_grid(builder *b) {
+  bool taken[PIT_MOVE_AXES] = {false};
+  int next[2] = {0, 0};
+  int64_t tiles = 1;
+  b->tile->grid_rank = 0;
+  b->tile->trimmed_axis = -1;
+  int order = b->shape->tune_order;
+  for (pit_side side = order & 1 ? PIT_SRC : PIT_DST;;
+       side = order & 2 ? side : pit_other_side(side)) {
+    int axis = 0;
+    while (next[side] < b->move->rank && (taken[axis] || !is_cut(b, axis))) {
+      axis = side == PIT_DST ? next[side] : b->src_order[next[side]];
+      next[side]++;
+    }
+    if (taken[axis] || !is_cut(b, axis)) return tiles;
+    taken[axis] = true;
+    add_grid_axis(b, axis, &tiles);
+  }
+}
+
+static void begin_list(const builder *b, pit_tile_list *list) {
+  *list = (pit_tile_list){.first_axis = b->axes_used, .count = 1};
+}
+
+static void add_to_list(builder *b, pit_tile_list *list, int64_t extent, int64_t global_stride,
+                        int64_t shared_stride) {
+  if (extent == 1) return;
+  b->tile->axes[b->axes_used++] =
+      (pit_tile_axis){global_stride, (int32_t)shared_stride, pit_radix_of(extent)};
+  list->rank++;
+  list->count *= (uint32_t)extent;
+  if (shared_stride < 0) list->shared_start += (uint32_t)((extent - 1) * -shared_stride);
+}
+
+static void set_slots(pit_tile_side *side, int64_t address, int64_t step_bits, int64_t run_bytes,
+                      int64_t alignment) {
+  int64_t lead = pit_worst_lead(address, step_bits, alignment);
+  side->run_bytes = (int32_t)run_bytes;
+  side->row_slots = pit_radix_of(pit_ceil_div(lead + run_bytes, PIT_CHUNK_BYTES));
+  side->lead_mask = (uint32_t)alignment - 1;
+}
+
+/* A source row takes in the axes that lie close together, of either direction, and keeps their
+ * strides in shared memory. Gives its length; `*rest` is the place of the first axis left out. */
+static int64_t lay_out_src_row(builder *b, int *rest) {
+  int64_t bytes = b->move->axes[0].extent;
+  b->tile->src = b->move->src;
+  for (int axis = 1; axis < b->move->rank; axis++) b->shared_strides[axis] = 0;
+  for (*rest = 1; *rest < b->move->rank; ++*rest) {
+    int axis = b->src_order[*rest];
+    int64_t stride = b->move->axes[axis].src_stride, last = b->shape->extents[axis] - 1;
+    if (pit_abs(stride) > bytes + PIT_TILE_GAP_BYTES) break;
+    b->shared_strides[axis] = stride;
+    bytes += last * pit_abs(stride);
+    b->tile->src += pit_min(last * stride, 0);
+  }
+  return bytes;
+}
+
+static bool lay_out_source(builder *b) {
+  pit_tile_arguments *tile = b->tile;
+  int rest;
+  int64_t run_bytes = lay_out_src_row(b, &rest);
+  for (int place = rest; place < b->move->rank; place++)
+    if (b->shape->extents[b->src_order[place]] > 1)
+      b->step_bits[PIT_SRC] |= b->move->axes[b->src_order[place]].src_stride;
+  int64_t address = pit_address(tile->src);
+  /* Rows are far enough apart that no two share a chunk. */
+  int64_t gap =
+      PIT_CHUNK_BYTES - pit_alignment(address | b->step_bits[PIT_SRC] | run_bytes, PIT_CHUNK_BYTES);
+  int64_t used = run_bytes;
+  tile->src_low = -gap;
+  tile->src_high = run_bytes + gap;
+  begin_list(b, &tile->from.rows);
+  for (int place = rest; place < b->move->rank && used < PIT_TILE_SHARED_BYTES; place++) {
+    int axis = b->src_order[place];
+    int64_t stride = b->move->axes[axis].src_stride, extent = b->shape->extents[axis];
+    if (stride == 0) break;
+    b->shared_strides[axis] = used + gap + ((stride - used - gap) & (PIT_CHUNK_BYTES - 1));
+    add_to_list(b, &tile->from.rows, extent, stride, b->shared_strides[axis]);
+    used += (extent - 1) * b->shared_strides[axis];
+    *(stride < 0 ? &tile->src_low : &tile->src_high) += (extent - 1) * stride;
+  }
+  b->buffer_bytes = pit_round_up(used + gap, LINE_BYTES);
+  if (b->buffer_bytes >= PIT_TILE_SHARED_BYTES) return false;
+  set_slots(&tile->from, address, b->step_bits[PIT_SRC], run_bytes, PIT_CHUNK_BYTES);
+  return true;
+}
+
+static void add_dst_rows(builder *b, int axis, int64_t extent, int64_t step) {
+  int64_t stride = b->move->axes[axis].dst_stride * step;
+  add_to_list(b, &b->tile->to.rows, extent, stride, b->shared_strides[axis] * step);
+  if (extent > 1) b->step_bits[PIT_DST] |= stride;
+}
+
+static void lay_out_destination(builder *b) {
+  pit_tile_arguments *tile = b->tile;
+  const pit_move *move = b->move;
+  const int64_t *extents = b->shape->extents;
+  int last = b->shape->row_axes - 1;
+  int64_t row_extent = b->shape->row_extent;
+  begin_list(b, &tile->columns);
+  add_to_list(b, &tile->columns, extents[0] / b->unit_bytes, 0, b->unit_bytes);
+  for (int axis = 1; axis <= last; axis++)
+    add_to_list(b, &tile->columns, axis == last ? row_extent : extents[axis], 0,
+                b->shared_strides[axis]);
+
+  /* Rows that are close in the destination come first; then those close in shared memory. */
+  begin_list(b, &tile->to.rows);
+  add_dst_rows(b, last, extents[last] / row_extent, row_extent);
+  int near = b->shape->row_axes;
+  for (; near < move->rank && move->axes[near].dst_stride < LINE_BYTES; near++)
+    add_dst_rows(b, near, extents[near], 1);
+  for (int place = 1; place < move->rank; place++)
+    if (b->src_order[place] >= near)
+      add_dst_rows(b, b->src_order[place], extents[b->src_order[place]], 1);
+
+  int64_t run_bytes = tile->columns.count * b->unit_bytes;
+  int64_t alignment = tile->trimmed_axis >= 0 ? PIT_TRIM_BYTES : PIT_CHUNK_BYTES;
+  alignment = pit_max(alignment, b->shape->tune_lead);
+  set_slots(&tile->to, pit_address(move->dst), b->step_bits[PIT_DST], run_bytes, alignment);
+}
+
+static void lay_out_column_copies(builder *b) {
+  pit_tile_arguments *tile = b->tile;
+  int64_t group = pit_column_group((int)b->unit_bytes);
+  int64_t spacing = pit_alignment(b->step_bits[PIT_DST] / b->unit_bytes, group);
+  tile->column_copies = (uint32_t)(group / spacing);
+  tile->copy_shift = (uint32_t)__builtin_ctzll((uint64_t)spacing);
+  tile->first_skew = (uint32_t)(pit_address(b->move->dst) / b->unit_bytes % spacing);
+  int64_t entries =
+      PIT_COLUMN_MARGIN + tile->columns.count + group + PIT_CHUNK_BYTES / b->unit_bytes;
+  tile->copy_entries = (uint32_t)pit_round_up(entries, PIT_COLUMN_MARGIN);
+}
+
+static uint32_t reserve(int64_t *used_bytes, int64_t bytes) {
+  int64_t start = *used_bytes;
+  *used_bytes += pit_round_up(bytes, PIT_CHUNK_BYTES);
+  return (uint32_t)start;
+}
+
+static int64_t place_tables(const builder *b) {
+  pit_tile_arguments *tile = b->tile;
+  int64_t used = b->buffer_bytes;
+  tile->origins = reserve(&used, tile->tiles_per_block * (int64_t)sizeof(pit_tile_origin));
+  tile->from.rows.table = reserve(&used, tile->from.rows.count * (int64_t)sizeof(int64_t));
+  tile->to.rows.table = reserve(&used, tile->to.rows.count * (int64_t)sizeof(int64_t));
+  tile->columns.table =
+      reserve(&used, (int64_t)tile->column_copies * tile->copy_entries * (int64_t)sizeof(uint16_t));
+  return used;
+}
+
+bool pit_plan_tile(pit_launch *launch, const pit_move *move, const pit_tile_shape *shape) {
+  pit_tile_arguments *tile = &launch->arguments.tile;
+  builder b = {.move = move, .shape = shape, .tile = tile, .unit_bytes = pit_move_grain(move)};
+  pit_move_order(move, PIT_SRC, b.src_order);
+  int64_t tiles = lay_out_grid(&b);
+  if (tiles > pit_limits.launch_slots || !lay_out_source(&b)) return false;
+  lay_out_destination(&b);
+  lay_out_column_copies(&b);
+  tile->dst = move->dst;
+  tile->src_span = pit_readable_span(move);
+  tile->tiles = (uint32_t)tiles;
+  tile->tiles_per_block = (uint32_t)shape->tiles_per_block;
+  int64_t shared_bytes = place_tables(&b);
+  if (shared_bytes > PIT_TILE_SHARED_BYTES) return false;
+  pit_choose_swizzle(tile, (int)b.unit_bytes);
+  if (shape->tune_swizzle) tile->swizzle_shift = 3, tile->swizzle_mask = 0x00700070;
+
+  int64_t wave = pit_min(shape->tune_wave, pit_ceil_div(tiles, shape->tiles_per_block));
+  tile->wave = pit_radix_of(wave);
+  launch->kernel = pit_sized_kernel(PIT_KERNEL_TILE_1, b.unit_bytes);
+  launch->threads = (uint32_t)shape->threads;
+  launch->blocks = (uint32_t)(pit_ceil_div(tiles, wave * shape->tiles_per_block) * wave);
+  launch->shared_bytes = (uint32_t)shared_bytes;
+  return true;
+}
