@@ -28,6 +28,7 @@ test_include = private_include + include_directories('.')
 subdir('double')
 subdir('support')
 
+subdir('bench')
 subdir('core')
 
 foreach program : check_programs

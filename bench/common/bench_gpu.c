@@ -14,7 +14,7 @@ void bench_require_gpu(void) {
 double bench_gpu_seconds(bench_call call, void *context, cudaStream_t stream,
                          bench_repeats repeats) {
   bench_check_repeats(repeats);
-  cudaEvent_t marks[BENCH_MAX_SAMPLES + 1];
+  cudaEvent_t marks[BENCH_MAX_SAMPLES + 1] = {0};
   for (int i = 0; i <= repeats.samples; i++) BENCH_CUDA(cudaEventCreate(&marks[i]));
 
   /* Nothing waits until the end, so the GPU never idles while the next call is enqueued. */

@@ -9,7 +9,7 @@
 /* Each operand has at least this much memory on both sides, which is checked for stray writes. */
 #define GUARD_BYTES 65536
 #define MEBIBYTE (INT64_C(1) << 20)
-#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+#define LENGTH_OF(array) (sizeof(array) / sizeof *(array))
 
 PIT_BEGIN_C
 

@@ -35,7 +35,7 @@ void define_odd(case_list *list) {
       {PIT_F32, PIT_DIMS(21, 22, 23, 19, 25, 27), PIT_DIMS(5, 4, 3, 2, 1, 0)},
       {PIT_F32, PIT_DIMS(500000, 5, 7, 3), PIT_DIMS(0, 3, 2, 1)},
   };
-  for (size_t i = 0; i < COUNT_OF(permutes); i++)
+  for (size_t i = 0; i < LENGTH_OF(permutes); i++)
     add_permute(list, PIT_DEVICE, permutes[i].dtype, permutes[i].shape, permutes[i].axes);
 }
 
@@ -106,7 +106,7 @@ void define_interior(case_list *list) {
   pit_dims shape = PIT_DIMS(512, 512, 512);
   operand interior = box(PIT_F32, PIT_DIMS(516, 516, 516), PIT_DIMS(2, 2, 2));
   const pit_dtype dtypes[] = {PIT_F32, PIT_F64, PIT_F16};
-  for (size_t i = 0; i < COUNT_OF(dtypes); i++)
+  for (size_t i = 0; i < LENGTH_OF(dtypes); i++)
     add_case(list, &(recipe){.shape = shape, .dst = dense(dtypes[i]), .src = interior});
   add_case(list, &(recipe){"fill", FILL, shape, PIT_SCALAR, interior, dense(PIT_F32)});
 }
@@ -118,7 +118,7 @@ static int64_t row_count(int64_t row_bytes, int64_t pitch_bytes) {
 
 void define_rows(case_list *list) {
   const int64_t widths_bytes[] = {4, 12, 64, 76, 256, 528, 2064, 4100, 65536};
-  for (size_t i = 0; i < COUNT_OF(widths_bytes); i++) {
+  for (size_t i = 0; i < LENGTH_OF(widths_bytes); i++) {
     int64_t pitch_bytes = round_up(widths_bytes[i], driver_alignment_bytes);
     int64_t height = row_count(widths_bytes[i], pitch_bytes), width = widths_bytes[i] / 4;
     const char *label = widths_bytes[i] <= 256 ? "narrow" : "wide";
@@ -141,7 +141,7 @@ void define_pitched(case_list *list) {
     int64_t width;
   } widths[] = {{PIT_U8, 2049},  {PIT_F32, 513},  {PIT_F32, 516},  {PIT_F32, 750},
                 {PIT_F32, 1025}, {PIT_F64, 1000}, {PIT_F16, 9001}, {PIT_F32, 16385}};
-  for (size_t i = 0; i < COUNT_OF(widths); i++) {
+  for (size_t i = 0; i < LENGTH_OF(widths); i++) {
     int64_t row_bytes = widths[i].width * PIT_DTYPE_BYTES(widths[i].dtype);
     operand rows = pitched(widths[i].dtype, round_up(row_bytes, driver_alignment_bytes));
     pit_dims shape = PIT_DIMS(row_count(row_bytes, rows.pitch_bytes), widths[i].width);
@@ -168,7 +168,7 @@ void define_overlap(case_list *list) {
 
 void define_convert(case_list *list) {
   const pit_dtype pairs[][2] = {{PIT_F64, PIT_F32}, {PIT_F16, PIT_F32}, {PIT_F32, PIT_F64}};
-  for (size_t i = 0; i < COUNT_OF(pairs); i++) {
+  for (size_t i = 0; i < LENGTH_OF(pairs); i++) {
     operand dst = dense(pairs[i][0]), src = dense(pairs[i][1]);
     add_case(list, &(recipe){NULL, COPY, PIT_DIMS(8001, 9003), PIT_DIMS(1, 0), dst, src});
     add_case(list, &(recipe){NULL, COPY, PIT_DIMS(384, 355, 384), PIT_DIMS(2, 1, 0), dst, src});
@@ -179,7 +179,7 @@ void define_convert(case_list *list) {
 void define_many(case_list *list) {
   const pit_dims shapes[] = {PIT_DIMS(26, 64, 67), PIT_DIMS(1000, 64, 67),
                              PIT_DIMS(64, 1000, 1001)};
-  for (size_t i = 0; i < COUNT_OF(shapes); i++)
+  for (size_t i = 0; i < LENGTH_OF(shapes); i++)
     add_case(list, &(recipe){"a copy for each plane", COPY_MANY, shapes[i], PIT_SCALAR,
                              pitched(PIT_F32, DEFAULT_PITCH), dense(PIT_F32)});
   add_case(list, &(recipe){"a transpose for each plane", COPY_MANY, PIT_DIMS(64, 1000, 1001),

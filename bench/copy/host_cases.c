@@ -18,7 +18,7 @@ static void add_size(case_list *list, const char *label, pit_dtype dtype, int64_
 void define_host_sizes(case_list *list) {
   const char *const labels[] = {"1 KiB", "16 KiB", "256 KiB", "4 MiB", "64 MiB", "1 GiB"};
   const pit_dtype dtypes[] = {PIT_U8, PIT_U16, PIT_F32, PIT_F64};
-  for (size_t size = 0; size < COUNT_OF(labels); size++)
-    for (size_t i = 0; i < COUNT_OF(dtypes); i++)
+  for (size_t size = 0; size < LENGTH_OF(labels); size++)
+    for (size_t i = 0; i < LENGTH_OF(dtypes); i++)
       add_size(list, labels[size], dtypes[i], INT64_C(1024) << 4 * size);
 }

@@ -51,7 +51,7 @@ static const suite suites[] = {
 /* clang-format on */
 
 typedef struct {
-  bool chosen[COUNT_OF(suites)], list;
+  bool chosen[LENGTH_OF(suites)], list;
   const char *filter;
   uint64_t seed;
   measure_options measure;
@@ -66,7 +66,7 @@ static void print_usage(void) {
        "  --explain      print pit_explain_copy after each case\n"
        "  --list         print the cases as JSON lines and run nothing\n\n"
        "suite       group");
-  for (size_t i = 0; i < COUNT_OF(suites); i++)
+  for (size_t i = 0; i < LENGTH_OF(suites); i++)
     printf("%-11s %-9s %s\n", suites[i].name, suites[i].group, suites[i].summary);
 }
 
@@ -82,7 +82,7 @@ static int64_t parse_number(const char *option, const char *text, int64_t least,
 
 static void choose(request *asked, const char *name) {
   bool known = false;
-  for (size_t i = 0; i < COUNT_OF(suites); i++)
+  for (size_t i = 0; i < LENGTH_OF(suites); i++)
     if (!strcmp(name, suites[i].name) || !strcmp(name, suites[i].group))
       known = asked->chosen[i] = true;
   if (!known) bench_fail("expected a suite or group that --help lists, found '%s'", name);
@@ -114,7 +114,7 @@ static request parse_request(int argc, char **argv) {
   }
   for (int i = optind; i < argc; i++) choose(&asked, argv[i]);
   if (optind == argc)
-    for (size_t i = 0; i < COUNT_OF(suites); i++) asked.chosen[i] = true;
+    for (size_t i = 0; i < LENGTH_OF(suites); i++) asked.chosen[i] = true;
   return asked;
 }
 
@@ -159,7 +159,7 @@ int main(int argc, char **argv) {
   request asked = parse_request(argc, argv);
   if (!asked.list) printf("# seed: %" PRIu64 "\n# threads: %d\n", asked.seed, pit_get_threads());
   tally total = {0};
-  for (size_t i = 0; i < COUNT_OF(suites); i++)
+  for (size_t i = 0; i < LENGTH_OF(suites); i++)
     if (asked.chosen[i]) run_suite(&suites[i], &asked, &total);
   if (total.matched == 0) bench_fail("no case's name contains '%s'", asked.filter);
   if (total.wrong) bench_fail("%d results were wrong", total.wrong);

@@ -99,7 +99,7 @@ static bool measure(const char *suite_name, const contender *who, copy_case item
 static int measure_case(const suite *which, const copy_case *item, const arenas *memory,
                         const measure_options *options) {
   int wrong = measure(which->name, &with_ndpitch, *item, memory, options);
-  for (size_t i = 0; i < COUNT_OF(which->rivals) && which->rivals[i]; i++)
+  for (int i = 0; i < MOST_RIVALS && which->rivals[i]; i++)
     wrong += measure(which->name, which->rivals[i], *item, memory, options);
 #ifdef BENCH_HAVE_CUDA
   if (within(item, PIT_DEVICE)) {

@@ -4,11 +4,13 @@
 
 #include "contenders.h"
 
+enum { MOST_RIVALS = 4 };
+
 typedef struct {
   const char *name, *group, *summary;
   void (*define)(case_list *list);
-  const contender *rivals[4]; /* Besides ndpitch and, within one GPU, the dense copy. */
-  int threads;                /* For ndpitch; 0 is its default. */
+  const contender *rivals[MOST_RIVALS]; /* Besides ndpitch and, within one GPU, the dense copy. */
+  int threads;                          /* For ndpitch; 0 is its default. */
 } suite;
 
 typedef struct {

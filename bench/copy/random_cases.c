@@ -14,7 +14,7 @@ static int64_t draw(unsigned short state[3], int64_t low, int64_t high) {
 /* Half are number types; half are structs of any size. */
 static pit_dtype draw_dtype(unsigned short state[3]) {
   static const pit_dtype numbers[] = {PIT_U8, PIT_F16, PIT_F32, PIT_F64, PIT_C128};
-  if (draw(state, 0, 1)) return numbers[draw(state, 0, COUNT_OF(numbers) - 1)];
+  if (draw(state, 0, 1)) return numbers[draw(state, 0, LENGTH_OF(numbers) - 1)];
   int64_t size_bytes = draw(state, 1, LARGEST_ELEMENT_BYTES);
   return PIT_OPAQUE(size_bytes);
 }
@@ -71,8 +71,9 @@ void define_random(case_list *list) {
   for (int i = 0; i < CASE_COUNT; i++) {
     int rank = (int)draw(state, 2, HIGHEST_RANK);
     pit_dtype dtype = draw_dtype(state);
-    int64_t size_bytes = draw(state, least_bytes, 2 * least_bytes);
-    recipe move = {.shape = draw_shape(state, rank, size_bytes / PIT_DTYPE_BYTES(dtype) + 1)};
+    double count =
+        (double)draw(state, least_bytes, 2 * least_bytes) / (double)PIT_DTYPE_BYTES(dtype);
+    recipe move = {.shape = draw_shape(state, rank, (int64_t)ceil(count))};
     move.axes = draw_axes(state, rank);
     pit_dims permuted = move.shape;
     for (int axis = 0; axis < rank; axis++) permuted.at[axis] = move.shape.at[move.axes.at[axis]];

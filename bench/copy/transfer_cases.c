@@ -20,7 +20,7 @@ static void add_rows(case_list *list, pit_space space, int64_t size_bytes, int64
 
 static void add_widths(case_list *list, pit_space space) {
   const int64_t widths_bytes[] = {12, 76, 516, 1024, 4100, 65536};
-  for (size_t i = 0; i < COUNT_OF(widths_bytes); i++)
+  for (size_t i = 0; i < LENGTH_OF(widths_bytes); i++)
     add_rows(list, space, 256 * MEBIBYTE, widths_bytes[i]);
 }
 

@@ -65,7 +65,7 @@ static const struct {
 };
 
 static void define_in(case_list *list, pit_space space) {
-  for (size_t i = 0; i < COUNT_OF(transpositions); i++)
+  for (size_t i = 0; i < LENGTH_OF(transpositions); i++)
     add_permute(list, space, PIT_F32, transpositions[i].shape, transpositions[i].axes);
 }
 
