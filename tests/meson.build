@@ -30,6 +30,7 @@ subdir('support')
 
 subdir('bench')
 subdir('core')
+subdir('io')
 
 foreach program : check_programs
   foreach suite : program['suites']

@@ -1,6 +1,7 @@
 #include "device/device.h"
 #include "io/blocks.h"
 #include "io/npy_header.h"
+#include "plan/whole_dst.h"
 
 #include <ndpitch/copy.h>
 #include <ndpitch/memory.h>
@@ -8,8 +9,8 @@
 #include <ndpitch/views.h>
 #include <string.h>
 
-static pit_status name_call(const char *call, const char *path, pit_status status) {
-  return pit_named(call, path ? pit_named(path, status) : status);
+static pit_status name_path(const char *path, pit_status status) {
+  return path ? pit_named(path, status) : status;
 }
 
 static void decode(const void *type, char *elements, int64_t count) {
@@ -49,12 +50,16 @@ static pit_status load(pit_array *out, const pit_npy_file *file, pit_space space
   return status;
 }
 
-pit_status pit_npy_load(pit_array *out, const char *path, pit_space space) {
+static pit_status load_path(pit_array *out, const char *path, pit_space space) {
   pit_npy_file file;
   pit_status status = pit_npy_open(&file, path);
   if (status == PIT_OK) status = load(out, &file, space);
   pit_npy_close(&file);
-  return name_call(__func__, path, status);
+  return name_path(path, status);
+}
+
+pit_status pit_npy_load(pit_array *out, const char *path, pit_space space) {
+  PIT_OPERATION(load_path(out, path, space));
 }
 
 static pit_status check_box(const pit_dims *whole, const pit_dims *start, const pit_dims *shape) {
@@ -71,7 +76,7 @@ static pit_status check_box(const pit_dims *whole, const pit_dims *start, const 
 /* Reads the box at `start`, or all of the file if that is NULL. */
 static pit_status read_checked(const pit_array *dst, const pit_npy_file *file,
                                const pit_dims *start, pit_stream stream) {
-  PIT_TRY(pit_named("dst", pit_check_writable(dst)));
+  PIT_TRY(pit_named("dst", pit_check_whole_dst(dst)));
   PIT_TRY(pit_check_conversion(dst->dtype, pit_npy_type_decoded(&file->type)));
   PIT_TRY(pit_check_rank("dst", &dst->shape, file->shape.rank));
   if (start)
@@ -87,16 +92,16 @@ static pit_status read_path(const pit_array *dst, const char *path, const pit_di
   pit_status status = pit_npy_open(&file, path);
   if (status == PIT_OK) status = read_checked(dst, &file, start, stream);
   pit_npy_close(&file);
-  return status;
+  return name_path(path, status);
 }
 
 pit_status pit_npy_read(const pit_array *dst, const char *path, pit_stream stream) {
-  return name_call(__func__, path, read_path(dst, path, NULL, stream));
+  PIT_OPERATION(read_path(dst, path, NULL, stream));
 }
 
 pit_status pit_npy_read_box(const pit_array *dst, const char *path, pit_dims start,
                             pit_stream stream) {
-  return name_call(__func__, path, read_path(dst, path, &start, stream));
+  PIT_OPERATION(read_path(dst, path, &start, stream));
 }
 
 static pit_status save(const char *path, const pit_array *array, pit_stream stream) {
@@ -119,7 +124,7 @@ static pit_status save(const char *path, const pit_array *array, pit_stream stre
 }
 
 pit_status pit_npy_save(const char *path, const pit_array *array, pit_stream stream) {
-  return name_call(__func__, path, save(path, array, stream));
+  PIT_OPERATION(name_path(path, save(path, array, stream)));
 }
 
 /* The first field from this one on that is not padding. */
@@ -149,7 +154,7 @@ pit_status pit_npy_info(pit_npy_header *out, const char *path) {
   pit_status status = pit_npy_open(&file, path);
   if (status == PIT_OK) status = describe(out, &file);
   pit_npy_close(&file);
-  return name_call(__func__, path, status);
+  return pit_named(__func__, name_path(path, status));
 }
 
 static pit_status list_fields(pit_npy_field *out, int64_t capacity, const pit_npy_type *record) {
@@ -176,5 +181,5 @@ pit_status pit_npy_fields(pit_npy_field *out, int64_t capacity, const char *path
   pit_status status = pit_npy_open(&file, path);
   if (status == PIT_OK) status = list_fields(out, capacity, &file.type);
   pit_npy_close(&file);
-  return name_call(__func__, path, status);
+  return pit_named(__func__, name_path(path, status));
 }

@@ -1,0 +1,12 @@
+check_programs += [
+  {'name': 'npy-views', 'sources': files('files.c', 'views.c'),
+    'suites': ['host', 'double', 'gpu']},
+  {'name': 'npy-files', 'sources': files('files.c', 'headers.c', 'saving.c'), 'suites': ['host'],
+    'dependencies': declare_dependency(
+      link_args: '-Wl,--wrap=fallocate64,--wrap=pwrite64,--wrap=fsync,--wrap=rename')},
+]
+
+against_numpy = [files('test_numpy.py'), executable('resave', 'resave.c', dependencies: ndpitch_dep)]
+test('npy-numpy', python, args: against_numpy, suite: 'host', timeout: 300)
+test('npy-samples', python, suite: 'host', timeout: 300,
+  args: [against_numpy, meson.project_source_root() / '..' / 'shared' / 'npy'])
