@@ -1,3 +1,4 @@
 subdir('common')
 subdir('alloc')
 subdir('copy')
+subdir('chunks')

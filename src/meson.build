@@ -6,6 +6,7 @@ subdir('host')
 subdir('device')
 subdir('ops')
 subdir('io')
+subdir('containers')
 
 private_include = [public_include, generated_include, kernel_include, include_directories('.')]
 private_args = ['-D_GNU_SOURCE', '-ffp-contract=off']

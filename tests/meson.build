@@ -31,6 +31,7 @@ subdir('support')
 subdir('bench')
 subdir('core')
 subdir('io')
+subdir('containers')
 
 foreach program : check_programs
   foreach suite : program['suites']

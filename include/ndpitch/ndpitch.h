@@ -3,6 +3,7 @@
 #ifndef NDPITCH_NDPITCH_H
 #define NDPITCH_NDPITCH_H
 
+#include <ndpitch/chunks.h>
 #include <ndpitch/copy.h>
 #include <ndpitch/inspect.h>
 #include <ndpitch/memory.h>

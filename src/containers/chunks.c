@@ -1,0 +1,196 @@
+/* Chunks are lent straight out of a ring of slots. A slot holds a batch of chunks, which travels as
+ * one copy, and has a fence that tells when the stream is done with it. */
+#include "array/array.h"
+#include "array/text.h"
+#include "device/device.h"
+#include "plan/whole_dst.h"
+
+#include <ndpitch/chunks.h>
+#include <ndpitch/copy.h>
+#include <ndpitch/memory.h>
+#include <ndpitch/views.h>
+
+/* One slot for the caller, one on the link, and one to absorb their jitter. */
+enum { SLOT_COUNT = 3, DEFAULT_BATCH_BYTES = 1 << 20 };
+
+typedef enum { UPLOAD, DOWNLOAD } direction;
+
+struct pit_chunks {
+  direction direction;
+  pit_array view, ring;
+  pit_stream stream;
+  int64_t chunk_rows, batch_rows, slot_count;
+  pit_fence fences[SLOT_COUNT];
+
+  /* How many rows of this pass were lent, came back, and had their copy issued. */
+  int64_t lent, taken_back, queued;
+  pit_status status;
+  pit_text failure; /* The caller's own calls may replace the thread's message before the end. */
+};
+
+static int64_t row_count(const pit_chunks *chunks) { return chunks->view.shape.at[0]; }
+
+static int64_t ring_row(const pit_chunks *chunks, int64_t row) {
+  return row % (chunks->slot_count * chunks->batch_rows);
+}
+
+static pit_fence *fence_of(pit_chunks *chunks, int64_t row) {
+  return &chunks->fences[ring_row(chunks, row) / chunks->batch_rows];
+}
+
+static pit_status refuse_capture(const pit_chunks *chunks) {
+  if (chunks->view.space == PIT_HOST) return PIT_OK;
+  return pit_device_refuse_capture(chunks->stream, "a replay would find other chunks in the ring");
+}
+
+/* Issues the copies of the rows before `stop`. */
+static pit_status queue_until(pit_chunks *chunks, int64_t stop) {
+  while (chunks->queued < stop) {
+    int64_t start = chunks->queued, count = pit_min(chunks->batch_rows, stop - start);
+    int64_t slot_start = ring_row(chunks, start);
+    pit_array part, slot;
+    PIT_TRY(refuse_capture(chunks));
+    PIT_TRY(pit_slice(&part, &chunks->view, 0, start, start + count, 1));
+    PIT_TRY(pit_slice(&slot, &chunks->ring, 0, slot_start, slot_start + count, 1));
+    PIT_TRY(chunks->direction == UPLOAD ? pit_copy(&part, &slot, chunks->stream)
+                                        : pit_copy(&slot, &part, chunks->stream));
+    /* Without a fence, only waiting now keeps the slot safe. */
+    if (chunks->ring.space != PIT_HOST &&
+        pit_fence_place(fence_of(chunks, start), chunks->stream) != PIT_OK)
+      PIT_TRY(pit_sync(chunks->stream));
+    chunks->queued += count;
+  }
+  return PIT_OK;
+}
+
+/* Between two batches: the slot just left is sent or refilled, and the next one is waited for. */
+static pit_status change_slot(pit_chunks *chunks) {
+  int64_t ahead = chunks->direction == DOWNLOAD ? chunks->slot_count * chunks->batch_rows : 0;
+  PIT_TRY(queue_until(chunks, pit_min(chunks->lent + ahead, row_count(chunks))));
+  if (chunks->lent == row_count(chunks) || !*fence_of(chunks, chunks->lent)) return PIT_OK;
+  PIT_TRY(refuse_capture(chunks));
+  return pit_fence_wait(*fence_of(chunks, chunks->lent));
+}
+
+static pit_status lend(pit_chunks *chunks, pit_host_chunk *chunk) {
+  PIT_REQUIRE(chunk);
+  int64_t start = chunks->taken_back = chunks->lent;
+  if (start % chunks->batch_rows == 0 || start == row_count(chunks)) PIT_TRY(change_slot(chunks));
+  int64_t count = pit_min(chunks->chunk_rows, row_count(chunks) - start);
+  if (count == 0) return PIT_OK;
+  int64_t first = ring_row(chunks, start);
+  PIT_TRY(pit_slice(&chunk->array, &chunks->ring, 0, first, first + count, 1));
+  /* So that a copy to or from the chunk is complete before the chunk comes back. */
+  chunk->array.space = PIT_HOST;
+  chunk->start = start;
+  chunk->count = count;
+  chunks->lent += count;
+  return PIT_OK;
+}
+
+int pit_chunks_next(pit_chunks *chunks, pit_host_chunk *chunk) {
+  if (chunk) *chunk = (pit_host_chunk){0};
+  if (!chunks || chunks->status != PIT_OK) return 0;
+  chunks->status = pit_named(__func__, lend(chunks, chunk));
+  if (chunks->status == PIT_OK) return chunk->count > 0;
+  pit_append(&chunks->failure, "%s", pit_last_error());
+  return 0;
+}
+
+static pit_status end_pass(pit_chunks *chunks) {
+  if (chunks->status != PIT_OK) return pit_fail(chunks->status, "%s", chunks->failure.characters);
+  if (chunks->direction == DOWNLOAD) return PIT_OK;
+  if (chunks->lent == row_count(chunks)) return queue_until(chunks, chunks->lent);
+  PIT_TRY(queue_until(chunks, chunks->taken_back));
+  return pit_fail(PIT_ERROR_RANGE, "expected %" PRId64 " rows, but the upload ended after %" PRId64,
+                  row_count(chunks), chunks->taken_back);
+}
+
+static pit_status finish(pit_chunks *chunks) {
+  PIT_REQUIRE(chunks);
+  pit_status status = end_pass(chunks);
+  chunks->lent = chunks->queued = chunks->taken_back = 0;
+  chunks->status = PIT_OK;
+  chunks->failure.characters[0] = 0;
+  return status;
+}
+
+pit_status pit_chunks_finish(pit_chunks *chunks) { return pit_named(__func__, finish(chunks)); }
+
+void pit_chunks_destroy(pit_chunks *chunks) {
+  if (!chunks) return;
+  pit_free(&chunks->ring);
+  for (int slot = 0; slot < SLOT_COUNT; slot++)
+    if (chunks->fences[slot]) pit_fence_destroy(chunks->fences[slot]);
+  free(chunks);
+}
+
+static pit_status check_view(const pit_array *view, pit_dtype chunk_dtype, direction direction) {
+  if (view->shape.rank == 0) return pit_fail(PIT_ERROR_SHAPE, "expected rank 1 or more, found 0");
+  PIT_TRY(pit_check_dtype(chunk_dtype));
+  PIT_TRY(pit_check_shape(&view->shape, chunk_dtype));
+  if (direction == DOWNLOAD) return pit_check_conversion(chunk_dtype, view->dtype);
+  PIT_TRY(pit_check_conversion(view->dtype, chunk_dtype));
+  return pit_check_whole_dst(view);
+}
+
+static pit_status allocate_ring(pit_chunks *chunks, pit_dtype dtype, int64_t batch_bytes) {
+  int64_t rows = pit_max(row_count(chunks), 1);
+  chunks->chunk_rows = pit_min(chunks->chunk_rows, rows);
+  pit_dims shape = chunks->view.shape;
+  shape.at[0] = pit_min(chunks->chunk_rows, row_count(chunks));
+  int64_t chunk_bytes = pit_max(pit_shape_count(&shape) * PIT_DTYPE_BYTES(dtype), 1);
+  int64_t chunk_count = pit_ceil_div(rows, chunks->chunk_rows);
+  chunks->batch_rows =
+      chunks->chunk_rows * pit_min(pit_max(batch_bytes / chunk_bytes, 1), chunk_count);
+
+  const pit_alloc_options dense = {.pitch = PIT_PITCH_DENSE};
+  if (chunks->view.space != PIT_HOST) {
+    chunks->slot_count = pit_min(SLOT_COUNT, pit_ceil_div(rows, chunks->batch_rows));
+    shape.at[0] = pit_min(chunks->slot_count * chunks->batch_rows, row_count(chunks));
+    pit_status status = pit_alloc(&chunks->ring, PIT_PINNED, dtype, shape, &dense);
+    if (status != PIT_ERROR_MEMORY) return status;
+  }
+  /* A copy is done with ordinary memory when it returns, so one slot is enough. */
+  chunks->slot_count = 1;
+  shape.at[0] = pit_min(chunks->batch_rows, row_count(chunks));
+  return pit_alloc(&chunks->ring, PIT_HOST, dtype, shape, &dense);
+}
+
+static pit_status create(pit_chunks **out, direction direction, const pit_array *view,
+                         int64_t chunk_rows, const pit_chunks_options *options, pit_stream stream) {
+  PIT_REQUIRE(out);
+  PIT_TRY(pit_check_array(view));
+  pit_dtype dtype = options && options->dtype ? options->dtype : view->dtype;
+  int64_t batch_bytes =
+      options && options->batch_bytes ? options->batch_bytes : DEFAULT_BATCH_BYTES;
+  if (chunk_rows < 1)
+    return pit_fail(PIT_ERROR_ARGUMENT, "expected chunks of 1 row or more, found %" PRId64,
+                    chunk_rows);
+  if (batch_bytes < 0)
+    return pit_fail(PIT_ERROR_ARGUMENT, "expected batch_bytes of 0 or more, found %" PRId64,
+                    batch_bytes);
+  PIT_TRY(check_view(view, dtype, direction));
+
+  pit_chunks *chunks = malloc(sizeof *chunks);
+  if (!chunks) return pit_fail(PIT_ERROR_MEMORY, "cannot allocate %zu bytes", sizeof *chunks);
+  *chunks = (pit_chunks){
+      .direction = direction, .view = *view, .stream = stream, .chunk_rows = chunk_rows};
+  pit_status status = refuse_capture(chunks);
+  if (status == PIT_OK) status = allocate_ring(chunks, dtype, batch_bytes);
+  if (status == PIT_OK)
+    *out = chunks;
+  else
+    free(chunks);
+  return status;
+}
+
+pit_status pit_uploader_create(pit_chunks **out, const pit_array *dst, int64_t chunk_rows,
+                               const pit_chunks_options *options, pit_stream stream) {
+  return pit_named(__func__, create(out, UPLOAD, dst, chunk_rows, options, stream));
+}
+
+pit_status pit_downloader_create(pit_chunks **out, const pit_array *src, int64_t chunk_rows,
+                                 const pit_chunks_options *options, pit_stream stream) {
+  return pit_named(__func__, create(out, DOWNLOAD, src, chunk_rows, options, stream));
+}
