@@ -70,11 +70,11 @@ def describe(nvcc: str, architectures: Sequence[str]) -> Iterator[tuple[str, str
     flags = [*code_flags(architectures), "-Wno-deprecated-gpu-targets", "-Xfatbin=-compress-all"]
     if int(version[0]) >= 13:  # Not every driver for CUDA 12 can unpack this mode.
         flags.append("--compress-mode=size")
-    if len(architectures) > 1:
+    dry_run = run(nvcc, "--dryrun", *flags, "-x", "cu", "-c", os.devnull)
+    if len(architectures) > 1:  # After the dry run, which this flag breaks in CUDA 12.
         flags.append("--threads=0")
     yield from (("flag", flag) for flag in flags)
 
-    dry_run = run(nvcc, "--dryrun", *flags, "-x", "cu", "-c", os.devnull)
     yield from (("include", path) for path in directories(dry_run, "INCLUDES", "-I"))
     yield from (("library", path) for path in directories(dry_run, "LIBRARIES", "-L"))
     # Fails if the host's C++ compiler is missing, or is one that this toolkit refuses.

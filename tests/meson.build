@@ -32,6 +32,7 @@ subdir('bench')
 subdir('core')
 subdir('io')
 subdir('containers')
+subdir('build')
 
 foreach program : check_programs
   foreach suite : program['suites']

@@ -1,2 +1,2 @@
 check_programs += {'name': 'chunks', 'sources': files('chunks.c'),
-  'suites': ['host', 'double', 'gpu']}
+  'suites': ['host', 'gpu']}

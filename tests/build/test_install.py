@@ -1,0 +1,122 @@
+"""Installs a finished build and uses it as an application would.
+
+Usage: test_install.py MESON_BUILD_FOLDER
+"""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+# The Meson that runs this test, which need not be the one on PATH.
+MESON = shlex.split(os.environ["MESONINTROSPECT"])[:-1]
+BUILD = Path(sys.argv[1])
+OPTIONS = {
+    option["name"]: option["value"]
+    for option in json.loads((BUILD / "meson-info/intro-buildoptions.json").read_text())
+}
+
+APP = """
+#include <ndpitch/ndpitch.h>
+
+int main(void) {
+  pit_array array;
+  int in[2][3] = {{1, 2, 3}, {4, 5, 6}};
+  double out[3][2];
+  pit_array from, to;
+  PIT_CHECK(pit_wrap(&from, in, PIT_HOST, PIT_I32, PIT_DIMS(2, 3), NULL));
+  PIT_CHECK(pit_wrap(&to, out, PIT_HOST, PIT_F64, PIT_DIMS(3, 2), NULL));
+  PIT_CHECK(pit_permute(&to, &to, PIT_DIMS(1, 0)));
+  PIT_CHECK(pit_alloc(&array, pit_device_count() ? PIT_DEVICE : PIT_HOST, PIT_F32, to.shape, NULL));
+  PIT_CHECK(pit_copy(&array, &from, NULL));
+  PIT_CHECK(pit_copy(&to, &array, NULL));
+  PIT_CHECK(pit_free(&array));
+  printf("%g %g", out[0][1], out[2][0]);
+}
+"""
+
+
+def run(*command, **environment):
+    result = subprocess.run(
+        command, capture_output=True, text=True, env={**os.environ, **environment}
+    )
+    assert result.returncode == 0, f"{command}\n{result.stdout}{result.stderr}"
+    return result.stdout
+
+
+class Installed(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        folder = tempfile.TemporaryDirectory()
+        cls.addClassCleanup(folder.cleanup)
+        cls.folder = Path(folder.name)
+        run(*MESON, "install", "--no-rebuild", "-C", BUILD, DESTDIR=folder.name)
+        cls.libdir = next(cls.folder.rglob("ndpitch.pc")).parent.parent
+        (cls.folder / "app.c").write_text(APP)
+
+    def library(self, suffix):
+        if OPTIONS["default_library"] == {"so": "static", "a": "shared"}[suffix]:
+            self.skipTest("not built")
+        return self.libdir / f"libndpitch.{suffix}"
+
+    def flags(self, *arguments):
+        prefix = f"--define-variable=prefix={self.folder}{OPTIONS['prefix']}"
+        found = run(
+            "pkg-config",
+            prefix,
+            *arguments,
+            "ndpitch",
+            PKG_CONFIG_PATH=str(self.libdir / "pkgconfig"),
+        )
+        return shlex.split(found)
+
+    def link(self, *flags):
+        run("cc", self.folder / "app.c", "-o", self.folder / "app", *flags)
+        return self.folder / "app"
+
+    def test_plain_cc_links_the_shared_library(self):
+        self.library("so")
+        app = self.link(*self.flags("--cflags", "--libs"))
+        self.assertEqual(run(app, LD_LIBRARY_PATH=str(self.libdir)), "4 3")
+
+    def test_plain_cc_links_the_static_library(self):
+        self.library("a")
+        flags = self.flags("--static", "--cflags", "--libs")
+        app = self.link(*["-l:libndpitch.a" if flag == "-lndpitch" else flag for flag in flags])
+        self.assertNotIn("ndpitch", run("readelf", "--dynamic", app))
+        self.assertEqual(run(app), "4 3")
+
+    def test_the_shared_library_needs_only_the_c_library(self):
+        needed = run("readelf", "--dynamic", self.library("so"))
+        for name in ["libstdc++", "libcuda", "libgomp"]:
+            self.assertNotIn(name, needed)
+        self.assertIn("libc.so", needed)
+
+    def check_symbols(self, *arguments):
+        lines = run("nm", "--defined-only", "--extern-only", "--portability", *arguments)
+        symbols = [line.split() for line in lines.splitlines() if line and line[-1] != ":"]
+        names = [name for name, kind, *_ in symbols if kind not in "WV"]
+        self.assertIn("pit_copy", names)
+        self.assertEqual([name for name in names if not name.startswith("pit_")], [])
+        return names
+
+    def test_the_shared_library_exports_only_what_the_headers_declare(self):
+        headers = "".join(path.read_text() for path in self.folder.rglob("*.h"))
+        for name in self.check_symbols("--dynamic", self.library("so")):
+            self.assertTrue(f"{name}(" in headers, name)
+
+    def test_the_static_library_defines_only_its_own_names(self):
+        self.check_symbols(self.library("a"))
+
+    def test_the_shared_library_is_small(self):
+        if OPTIONS["debug"]:
+            self.skipTest("holds debugging information")
+        self.assertLess(self.library("so").stat().st_size, 5_000_000)
+
+
+if __name__ == "__main__":
+    unittest.main(argv=sys.argv[:1])
