@@ -1,0 +1,3 @@
+if have_cuda
+  executable('bench-files', 'files.c', dependencies: [bench_dep, ndpitch_dep])
+endif
