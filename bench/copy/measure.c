@@ -27,7 +27,10 @@ static int64_t copy_count(const copy_case *item) {
 static bench_repeats repeats_for(const copy_case *item, const measure_options *options) {
   int64_t sample_bytes = 4 * MEBIBYTE, most_calls = 20;
   if (within(item, PIT_HOST)) sample_bytes = 16 * MEBIBYTE, most_calls = 2000;
-  if (within(item, PIT_DEVICE)) sample_bytes = 512 * MEBIBYTE, most_calls = 200 / copy_count(item);
+  if (within(item, PIT_DEVICE)) {
+    sample_bytes = 512 * MEBIBYTE;
+    most_calls = (traffic_bytes(item) < MEBIBYTE ? 200 : 15) / copy_count(item);
+  }
   int64_t calls = sample_bytes / traffic_bytes(item);
   int samples = calls > 0 || within(item, PIT_DEVICE) ? 5 : 3;
   return (bench_repeats){options->samples ? options->samples : samples,
