@@ -60,6 +60,7 @@ GOALS = [
     Goal("small", "1 KiB to 16 MiB, pageable", ANY_PEER, worst=0.9),
     Goal("calls", "Small device copies", "cudaMemcpy2D", worst=1),
     Goal("alloc", "Pooled allocate and free", "cudaMallocPitch", worst=30),
+    Goal("chunks", "Chunks of 1000 bodies", "cudaMemcpy2D", worst=3),
 ]
 
 
