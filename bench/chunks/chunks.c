@@ -112,7 +112,7 @@ static void compare(job *job) {
 
 int main(void) {
   static const layout layouts[] = {{"1M bodies of 4 float4", 1000000, 4, 16},
-                                   {"8M bodies of 4 float4", 8000000, 4, 16},
+                                   {"4M bodies of 4 float4", 4000000, 4, 16},
                                    {"4M points of 3 f32", 4000000, 3, 4}};
   bench_require_gpu();
   for (size_t i = 0; i < sizeof layouts / sizeof layouts[0]; i++) {
