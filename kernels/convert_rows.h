@@ -37,14 +37,14 @@ PIT_INLINE bool pit_convert_pair_body(const pit_rows_arguments *arguments, pit_t
   const int lanes = pit_pair_lanes(to, from), slot_bytes = lanes * to_bytes;
   pit_slot slots[PIT_SLOTS_PER_THREAD];
   pit_chunk values[PIT_SLOTS_PER_THREAD][4];
-  pit_find_slots(slots, &arguments->rows, arguments->axes, at, slot_bytes, true);
+  pit_find_slots(slots, &arguments->rows, arguments->axes, at, slot_bytes, to_bytes);
   PIT_UNROLL
   for (int mine = 0; mine < PIT_SLOTS_PER_THREAD; mine++) {
     const pit_slot *slot = &slots[mine];
     const char *src = pit_source_of(slot, to_bytes, from_bytes);
     PIT_UNROLL
     for (int lane = 0; lane < lanes; lane++) {
-      bool wanted = slot->live && lane * to_bytes >= slot->low && lane * to_bytes < slot->high;
+      bool wanted = slot->live && (lane == 0 || !slot->edge);
       values[mine][lane] = wanted ? pit_load(src + lane * from_bytes, from_bytes) : pit_one_word(0);
     }
   }
@@ -56,14 +56,7 @@ PIT_INLINE bool pit_convert_pair_body(const pit_rows_arguments *arguments, pit_t
     PIT_UNROLL
     for (int lane = 0; lane < lanes; lane++)
       pit_insert(&result, lane, to_bytes, pit_convert_chunk(values[mine][lane], to, from));
-    if (slot->low <= 0 && slot->high >= slot_bytes) {
-      pit_store(slot->dst, result, slot_bytes);
-      continue;
-    }
-    PIT_UNROLL
-    for (int lane = 0; lane < lanes; lane++)
-      if (lane * to_bytes >= slot->low && lane * to_bytes < slot->high)
-        pit_store(slot->dst + lane * to_bytes, pit_extract(result, lane, to_bytes), to_bytes);
+    pit_store_slot(slot, result, slot_bytes, to_bytes);
   }
   return false;
 }
@@ -114,7 +107,7 @@ PIT_INLINE bool pit_convert_any_body(const pit_rows_arguments *arguments, pit_th
   const int to_bytes = (int)PIT_DTYPE_BYTES(to), from_bytes = (int)PIT_DTYPE_BYTES(from);
   pit_slot slots[PIT_SLOTS_PER_THREAD];
   pit_chunk values[PIT_SLOTS_PER_THREAD];
-  pit_find_slots(slots, &arguments->rows, arguments->axes, at, to_bytes, false);
+  pit_find_slots(slots, &arguments->rows, arguments->axes, at, to_bytes, to_bytes);
   PIT_UNROLL
   for (int mine = 0; mine < PIT_SLOTS_PER_THREAD; mine++) {
     const pit_slot *slot = &slots[mine];

@@ -9,7 +9,7 @@ PIT_INLINE void pit_copy_words(const pit_rows *rows, const pit_walk_axis *axes, 
                                int word_bytes) {
   pit_slot slots[PIT_SLOTS_PER_THREAD];
   pit_chunk values[PIT_SLOTS_PER_THREAD];
-  pit_find_slots(slots, rows, axes, at, word_bytes, false);
+  pit_find_slots(slots, rows, axes, at, word_bytes, word_bytes);
   PIT_UNROLL
   for (int mine = 0; mine < PIT_SLOTS_PER_THREAD; mine++)
     values[mine] = slots[mine].live ? pit_load(slots[mine].src_row + slots[mine].start, word_bytes)
@@ -27,14 +27,18 @@ typedef struct {
 PIT_INLINE pit_window pit_load_window(const pit_slot *slot, pit_span span, int grain) {
   pit_window window = {{0, 0, 0, 0, 0}};
   const char *src = slot->src_row + slot->start;
+  if (!slot->live) return window;
+  if (slot->edge) {
+    window.word[0] = pit_load(src, grain).word[0];
+    return window;
+  }
   int skew = grain >= 4 ? 0 : (int)pit_low_bits(src, 3);
-  bool inside = grain >= 4 || pit_span_holds(span, src - skew, sizeof window);
+  bool inside = skew == 0 || pit_span_holds(span, src - skew, sizeof window);
   PIT_UNROLL
-  for (int word = 0; word < (grain >= 4 ? 4 : 5); word++) {
-    int first = 4 * word - skew;
-    if (!slot->live || first + 4 <= slot->low || first >= slot->high) continue;
-    window.word[word] =
-        inside ? pit_load(src + first, 4).word[0] : pit_load_word_within(src + first, span);
+  for (int word = 0; word < 5; word++) {
+    const char *address = src - skew + 4 * word;
+    if (word < 4 || skew != 0)
+      window.word[word] = inside ? pit_load(address, 4).word[0] : pit_load_word_within(address, span);
   }
   return window;
 }
@@ -44,7 +48,7 @@ PIT_INLINE void pit_copy_chunks(const pit_rows *rows, const pit_walk_axis *axes,
                                 int grain) {
   pit_slot slots[PIT_SLOTS_PER_THREAD];
   pit_window windows[PIT_SLOTS_PER_THREAD];
-  pit_find_slots(slots, rows, axes, at, PIT_CHUNK_BYTES, true);
+  pit_find_slots(slots, rows, axes, at, PIT_CHUNK_BYTES, grain);
   PIT_UNROLL
   for (int mine = 0; mine < PIT_SLOTS_PER_THREAD; mine++)
     windows[mine] = pit_load_window(&slots[mine], rows->src_span, grain);
@@ -52,12 +56,12 @@ PIT_INLINE void pit_copy_chunks(const pit_rows *rows, const pit_walk_axis *axes,
   for (int mine = 0; mine < PIT_SLOTS_PER_THREAD; mine++) {
     const pit_slot *slot = &slots[mine];
     if (!slot->live) continue;
-    uint32_t skew = grain >= 4 ? 0 : pit_low_bits(slot->src_row + slot->start, 3);
+    uint32_t skew = grain >= 4 || slot->edge ? 0 : pit_low_bits(slot->src_row + slot->start, 3);
     pit_chunk value;
     PIT_UNROLL
     for (int word = 0; word < 4; word++)
       value.word[word] = pit_straddle(windows[mine].word[word], windows[mine].word[word + 1], skew);
-    pit_store_part(slot->dst, value, slot->low, slot->high, grain);
+    pit_store_slot(slot, value, PIT_CHUNK_BYTES, grain);
   }
 }
 

@@ -15,8 +15,7 @@ typedef struct {
 } pit_fill_arguments;
 
 PIT_INLINE pit_chunk pit_pattern_at(const pit_fill_arguments *arguments, int64_t start) {
-  /* Whole periods are added to make the start positive. Rows of a fill stay below 2^30 bytes. */
-  uint32_t number = (uint32_t)start + (arguments->rows.lead_mask + 1) * arguments->period.extent;
+  uint32_t number = (uint32_t)start; /* The planner keeps these rows short enough. */
   uint32_t place = pit_take_digit(&number, arguments->period);
   const uint32_t *words = &arguments->pattern[place / 4];
   pit_chunk value;
@@ -31,15 +30,18 @@ PIT_INLINE bool pit_fill_body(const pit_fill_arguments *arguments, pit_thread at
                               int grain) {
   (void)phase;
   pit_slot slots[PIT_SLOTS_PER_THREAD];
-  pit_find_slots(slots, &arguments->rows, arguments->axes, at, PIT_CHUNK_BYTES, true);
+  pit_find_slots(slots, &arguments->rows, arguments->axes, at, PIT_CHUNK_BYTES, grain);
   const uint32_t *pattern = arguments->pattern;
-  pit_chunk value = {{pattern[0], pattern[1], pattern[2], pattern[3]}};
   PIT_UNROLL
   for (int mine = 0; mine < PIT_SLOTS_PER_THREAD; mine++) {
     const pit_slot *slot = &slots[mine];
     if (!slot->live) continue;
-    if (grain == 1) value = pit_pattern_at(arguments, slot->start);
-    pit_store_part(slot->dst, value, slot->low, slot->high, grain);
+    pit_chunk value = {{pattern[0], pattern[1], pattern[2], pattern[3]}};
+    if (grain == 1)
+      value = pit_pattern_at(arguments, slot->start);
+    else if (slot->edge)
+      value.word[0] = pattern[pit_low_bits(slot->dst, PIT_CHUNK_BYTES - 1) / 4];
+    pit_store_slot(slot, value, PIT_CHUNK_BYTES, grain);
   }
   return false;
 }

@@ -3,14 +3,14 @@
 #ifndef PIT_KERNELS_ROWS_H
 #define PIT_KERNELS_ROWS_H
 
+#include "sectors.h"
 #include "walk.h"
-#include "words.h"
 
 #include <ndpitch/types.h>
 
 enum { PIT_ROWS_THREADS = 256 };
 #ifndef PIT_SLOTS_PER_THREAD
-#define PIT_SLOTS_PER_THREAD 4
+#define PIT_SLOTS_PER_THREAD 2
 #endif
 
 typedef struct {
@@ -20,8 +20,9 @@ typedef struct {
   int64_t run_bytes; /* in the destination */
   uint32_t slots;    /* of all rows */
   pit_radix row_slots;
-  uint32_t lead_mask; /* slot 0 starts at the row's address with these bits cleared */
-  int32_t rank;       /* of the axes that lead from row to row */
+  uint32_t edge_slots; /* the first of a row, one unit each; the others cover its body */
+  int32_t rank;  /* of the axes that lead from row to row */
+ int32_t tune_touch;
 } pit_rows;
 
 typedef struct {
@@ -30,21 +31,36 @@ typedef struct {
   pit_walk_axis axes[PIT_MAX_RANK];
 } pit_rows_arguments;
 
-/* An aligned piece of the destination. Its bytes [low, high) belong to the row; either bound may
- * lie outside the slot. */
+/* An aligned piece of a destination row: a vector, or at its edges a single unit. */
 typedef struct {
   char *dst;
   const char *src_row;
-  int64_t start; /* of the slot in the destination's row; negative if the row starts inside it */
-  int low, high;
-  bool live;
+  int64_t start; /* in the destination's row */
+  bool live, edge;
 } pit_slot;
 
-/* Finds this thread's slots, each of `slot_bytes`. With `ragged`, rows may start and end anywhere
- * in a slot. Both are constants. */
+PIT_INLINE void pit_place_slot(pit_slot *slot, const pit_rows *rows, const char *row,
+                               uint32_t column, int vector_bytes, int unit_bytes) {
+  slot->edge = false;
+  slot->start = (int64_t)column * vector_bytes;
+  if (vector_bytes == unit_bytes) return;
+  pit_row_parts parts = pit_split_row(row, rows->run_bytes);
+  slot->edge = column < rows->edge_slots;
+  if (slot->edge) {
+    int32_t edge_byte = (int32_t)column * unit_bytes;
+    slot->live = slot->live && edge_byte < parts.edge_bytes;
+    slot->start = pit_edge_place(parts, edge_byte);
+  } else {
+    int64_t body_byte = (int64_t)(column - rows->edge_slots) * vector_bytes;
+    slot->live = slot->live && body_byte < parts.body_bytes;
+    slot->start = parts.head_bytes + body_byte;
+  }
+}
+
+/* Finds this thread's slots. Rows have no edges where a vector is one unit. */
 PIT_INLINE void pit_find_slots(pit_slot slots[PIT_SLOTS_PER_THREAD], const pit_rows *rows,
-                               const pit_walk_axis *axes, pit_thread at, int slot_bytes,
-                               bool ragged) {
+                               const pit_walk_axis *axes, pit_thread at, int vector_bytes,
+                               int unit_bytes) {
   uint32_t numbers[PIT_SLOTS_PER_THREAD], columns[PIT_SLOTS_PER_THREAD];
   pit_offsets offsets[PIT_SLOTS_PER_THREAD];
   PIT_UNROLL
@@ -65,19 +81,19 @@ PIT_INLINE void pit_find_slots(pit_slot slots[PIT_SLOTS_PER_THREAD], const pit_r
   for (int mine = 0; mine < PIT_SLOTS_PER_THREAD; mine++) {
     pit_slot *slot = &slots[mine];
     char *row = rows->dst + offsets[mine].dst;
-    slot->start = (int64_t)columns[mine] * slot_bytes;
-    slot->low = 0;
-    slot->high = slot_bytes;
-    if (ragged) {
-      slot->start -= pit_low_bits(row, rows->lead_mask);
-      int64_t left = rows->run_bytes - slot->start;
-      if (slot->start < 0) slot->low = -(int)slot->start;
-      if (left < slot_bytes) slot->high = (int)left;
-      slot->live = slot->live && slot->low < slot->high;
-    }
+    pit_place_slot(slot, rows, row, columns[mine], vector_bytes, unit_bytes);
     slot->dst = row + slot->start;
+    if (rows->tune_touch && slot->live && (slot->edge || (vector_bytes == unit_bytes && (slot->start == 0 || slot->start + unit_bytes == rows->run_bytes)))) slot->dst = pit_tune_touch(slot->dst, rows->tune_touch);
     slot->src_row = rows->src + offsets[mine].src;
   }
+}
+
+PIT_INLINE void pit_store_slot(const pit_slot *slot, pit_chunk value, int vector_bytes,
+                               int unit_bytes) {
+  if (slot->edge)
+    pit_store(slot->dst, value, unit_bytes);
+  else
+    pit_store(slot->dst, value, vector_bytes);
 }
 
 #endif

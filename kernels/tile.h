@@ -10,18 +10,14 @@
 #ifndef PIT_KERNELS_TILE_H
 #define PIT_KERNELS_TILE_H
 
+#include "sectors.h"
 #include "walk.h"
-#include "words.h"
 
 #include <ndpitch/types.h>
 
 enum {
-  PIT_TILE_THREADS = 512,
   /* A tile has under 2^16 units, so each side of it has fewer than 16 axes of 2 or more. */
-  PIT_TILE_AXES = 32,
-  PIT_TILES_PER_BLOCK = 32,
-  PIT_COLUMN_MARGIN = 8, /* entries before column 0, for chunks that start before their row */
-  PIT_TRIM_BYTES = 32
+  PIT_TILE_AXES = 32
 };
 
 typedef struct {
@@ -41,7 +37,6 @@ typedef struct {
   pit_tile_list rows;
   int32_t run_bytes;
   pit_radix row_slots;
-  uint32_t lead_mask; /* slot 0 starts at the row's address with these bits cleared */
 } pit_tile_side;
 
 /* An axis along which there are several tiles. */
@@ -60,6 +55,12 @@ typedef struct {
   pit_tile_side from, to;
   /* One copy of the column table for each misalignment that rows can have, shifted to match. */
   pit_tile_list columns;
+  /* The table covers one period of a long row; each further period lies `period_stride` on. */
+  pit_radix period;
+  int32_t period_stride;
+  pit_radix edge_slots; /* of a destination row; `edge_count` is 0 where no row has edges */
+  uint32_t body_count, edge_count;
+  int32_t tune_touch;
   uint32_t column_copies, copy_entries, copy_shift, first_skew;
   uint32_t swizzle_shift, swizzle_mask;
   uint32_t origins; /* where the tiles' origins are in shared memory */
@@ -73,8 +74,7 @@ typedef struct {
 
 typedef struct {
   int64_t dst, src;
-  uint32_t trim_start, trim_end; /* masks: 0, or PIT_TRIM_BYTES - 1 */
-  uint32_t near_span_end, unused;
+  bool skips_heads, skips_tails, near_span_end;
 } pit_tile_origin;
 
 /* A table entry: the global offset, above 16 bits of offset in shared memory. */
@@ -116,7 +116,7 @@ PIT_INLINE void pit_make_column_table(const pit_tile_arguments *tile, pit_thread
   const uint32_t group = (uint32_t)pit_column_group(unit_bytes);
   PIT_NO_UNROLL
   for (uint32_t number = at.thread; number < tile->copy_entries + group; number += at.threads) {
-    uint32_t column = number - group - PIT_COLUMN_MARGIN;
+    uint32_t column = number - group;
     if (column >= tile->columns.count) column = 0;
     uint16_t offset = (uint16_t)pit_tile_entry(tile, &tile->columns, column);
     PIT_NO_UNROLL
@@ -133,7 +133,7 @@ PIT_INLINE uint32_t pit_tile_number(const pit_tile_arguments *tile, uint32_t blo
 }
 
 PIT_INLINE pit_tile_origin pit_find_origin(const pit_tile_arguments *tile, uint32_t number) {
-  pit_tile_origin origin = {0, 0, 0, 0, 0, 0};
+  pit_tile_origin origin = {0, 0, false, false, false};
   PIT_NO_UNROLL
   for (int place = 0; place < tile->grid_rank; place++) {
     const pit_grid_axis *axis = &tile->grid[place];
@@ -142,8 +142,8 @@ PIT_INLINE pit_tile_origin pit_find_origin(const pit_tile_arguments *tile, uint3
     origin.dst += start * axis->dst_stride;
     origin.src += start * axis->src_stride;
     if (place != tile->trimmed_axis) continue;
-    origin.trim_start = start > 0 ? PIT_TRIM_BYTES - 1 : 0;
-    origin.trim_end = start < axis->last_start ? PIT_TRIM_BYTES - 1 : 0;
+    origin.skips_heads = start > 0;
+    origin.skips_tails = start < axis->last_start;
   }
   uintptr_t src = (uintptr_t)(tile->src + origin.src);
   origin.near_span_end = src + (uintptr_t)tile->src_low < tile->src_span.low ||
@@ -164,6 +164,7 @@ PIT_INLINE void pit_load_tile(const pit_tile_arguments *tile, pit_tile_origin or
   const char *first = tile->src + origin.src;
   const uint32_t first_skew = pit_low_bits(first, PIT_CHUNK_BYTES - 1);
   const uint32_t slots = side->rows.count * side->row_slots.extent;
+  PIT_NO_UNROLL
   for (uint32_t slot = at.thread; slot < slots; slot += at.threads) {
     uint32_t row = slot;
     int start = (int)pit_take_digit(&row, side->row_slots) * PIT_CHUNK_BYTES;
@@ -180,16 +181,25 @@ PIT_INLINE void pit_load_tile(const pit_tile_arguments *tile, pit_tile_origin or
   }
 }
 
-/* The chunk that starts at byte `start` of the row whose units lie `row_offset` into the tile. */
+/* The column table from byte `start` of a row on, in the copy where that is aligned. Adds the
+ * period's offset to `*row_offset`. */
+PIT_INLINE const unsigned char *pit_find_columns(const pit_tile_arguments *tile,
+                                                 const unsigned char *shared, uint32_t *row_offset,
+                                                 uint32_t start, int unit_bytes, bool aligned) {
+  uint32_t periods = start / (uint32_t)unit_bytes, column = pit_take_digit(&periods, tile->period);
+  *row_offset += periods * (uint32_t)tile->period_stride;
+  uint32_t place = column + tile->first_skew;
+  if (aligned) {
+    uint32_t skew = (0 - column) & (uint32_t)(pit_column_group(unit_bytes) - 1);
+    place = (skew >> tile->copy_shift) * tile->copy_entries + column + skew;
+  }
+  return shared + tile->columns.table + 2 * place;
+}
+
 PIT_INLINE pit_chunk pit_gather(const pit_tile_arguments *tile, const unsigned char *shared,
-                                uint32_t row_offset, int start, int unit_bytes) {
+                                uint32_t row_offset, uint32_t start, int unit_bytes) {
   const int units = PIT_CHUNK_BYTES / unit_bytes, group = pit_column_group(unit_bytes);
-  uint32_t column =
-      (uint32_t)(start + 2 * PIT_CHUNK_BYTES) / (uint32_t)unit_bytes - 2 * (uint32_t)units;
-  uint32_t skew = (0 - column) & (uint32_t)(group - 1);
-  uint32_t place =
-      (skew >> tile->copy_shift) * tile->copy_entries + PIT_COLUMN_MARGIN + column + skew;
-  const unsigned char *columns = shared + tile->columns.table + 2 * place;
+  const unsigned char *columns = pit_find_columns(tile, shared, &row_offset, start, unit_bytes, true);
   pit_chunk value = pit_one_word(0);
   PIT_UNROLL
   for (int first = 0; first < units; first += group) {
@@ -204,26 +214,36 @@ PIT_INLINE pit_chunk pit_gather(const pit_tile_arguments *tile, const unsigned c
   return value;
 }
 
+/* Writes the bodies of the destination's rows, or their edges. */
 PIT_INLINE void pit_store_tile(const pit_tile_arguments *tile, pit_tile_origin origin,
-                               pit_thread at, int unit_bytes) {
+                               pit_thread at, int unit_bytes, bool edges) {
   const pit_tile_side *side = &tile->to;
   const int64_t *table = (const int64_t *)(void *)(at.shared + side->rows.table);
   char *first = tile->dst + origin.dst;
   const uint32_t src_skew = pit_low_bits(tile->src + origin.src, PIT_CHUNK_BYTES - 1);
-  const uint32_t slots = side->rows.count * side->row_slots.extent;
+  const uint32_t slots = edges ? tile->edge_count : tile->body_count;
+  PIT_NO_UNROLL
   for (uint32_t slot = at.thread; slot < slots; slot += at.threads) {
     uint32_t row = slot;
-    int start = (int)pit_take_digit(&row, side->row_slots) * PIT_CHUNK_BYTES;
+    int byte = (int)pit_take_digit(&row, edges ? tile->edge_slots : side->row_slots) *
+               (edges ? unit_bytes : PIT_CHUNK_BYTES);
     int64_t entry = table[row];
     char *dst = first + (entry >> 16);
-    uint32_t lead = pit_low_bits(dst, side->lead_mask);
-    start -= (int)lead;
-    int low = (int)((0 - lead) & origin.trim_start) - start;
-    int high =
-        side->run_bytes - (int)((lead + (uint32_t)side->run_bytes) & origin.trim_end) - start;
-    if (high <= 0 || low >= PIT_CHUNK_BYTES) continue;
-    pit_chunk value = pit_gather(tile, at.shared, src_skew + (uint16_t)entry, start, unit_bytes);
-    pit_store_part(dst + start, value, low, high, unit_bytes);
+    uint32_t row_offset = src_skew + (uint16_t)entry;
+    pit_row_parts parts = pit_split_row(dst, side->run_bytes);
+    if (!edges) {
+      if (byte >= (int)parts.body_bytes) continue;
+      uint32_t start = (uint32_t)(parts.head_bytes + byte);
+      pit_store(dst + start, pit_gather(tile, at.shared, row_offset, start, unit_bytes),
+                PIT_CHUNK_BYTES);
+    } else if (byte < parts.edge_bytes &&
+               !(byte < parts.head_bytes ? origin.skips_heads : origin.skips_tails)) {
+      uint32_t start = (uint32_t)pit_edge_place(parts, byte);
+      const unsigned char *column =
+          pit_find_columns(tile, at.shared, &row_offset, start, unit_bytes, false);
+      uint32_t offset = pit_swizzle(tile, row_offset + pit_read(column, 2).word[0]);
+      pit_store(dst + start, pit_read(at.shared + offset, unit_bytes), unit_bytes);
+    }
   }
 }
 
@@ -240,7 +260,9 @@ PIT_INLINE bool pit_tile_body(const pit_tile_arguments *tile, pit_thread at, uin
   }
   uint32_t turn = (phase - 1) / 2;
   if (phase % 2 == 0) {
-    pit_store_tile(tile, origins[turn], at, unit_bytes);
+    pit_tile_origin origin = origins[turn];
+    pit_store_tile(tile, origin, at, unit_bytes, false);
+    if (!origin.skips_heads || !origin.skips_tails) pit_store_tile(tile, origin, at, unit_bytes, true);
     return turn + 1 < tile->tiles_per_block &&
            pit_tile_number(tile, at.block, turn + 1) < tile->tiles;
   }
@@ -249,6 +271,12 @@ PIT_INLINE bool pit_tile_body(const pit_tile_arguments *tile, pit_thread at, uin
     pit_make_row_table(tile, &tile->to.rows, at);
     pit_make_column_table(tile, at, unit_bytes);
   }
+  if (tile->tune_touch)
+    for (uint32_t row = at.thread; row < tile->to.rows.count; row += at.threads) {
+      char *dst = tile->dst + origins[turn].dst + (((const int64_t *)(void *)(at.shared + tile->to.rows.table))[row] >> 16);
+      if (!origins[turn].skips_heads && pit_low_bits(dst, 31)) pit_tune_touch(dst, 1);
+      if (!origins[turn].skips_tails && pit_low_bits(dst + tile->to.run_bytes, 31)) pit_tune_touch(dst + tile->to.run_bytes - 1, 1);
+    }
   pit_await_fetches();
   return true;
 }

@@ -55,18 +55,15 @@ PIT_INLINE pit_chunk pit_load(const char *address, int bytes) {
   return pit_read(address, bytes);
 }
 
-#ifndef PIT_ST
-#define PIT_ST __stwb
-#endif
 PIT_INLINE void pit_store(char *address, pit_chunk value, int bytes) {
   PIT_CHECK_ACCESS(address, bytes);
 #ifdef __CUDA_ARCH__
-  if (bytes == 1) PIT_ST((uint8_t *)address, (uint8_t)value.word[0]);
-  if (bytes == 2) PIT_ST((uint16_t *)address, (uint16_t)value.word[0]);
-  if (bytes == 4) PIT_ST((uint32_t *)address, value.word[0]);
-  if (bytes == 8) PIT_ST((uint2 *)address, make_uint2(value.word[0], value.word[1]));
+  if (bytes == 1) __stwb((uint8_t *)address, (uint8_t)value.word[0]);
+  if (bytes == 2) __stwb((uint16_t *)address, (uint16_t)value.word[0]);
+  if (bytes == 4) __stwb((uint32_t *)address, value.word[0]);
+  if (bytes == 8) __stwb((uint2 *)address, make_uint2(value.word[0], value.word[1]));
   if (bytes == 16)
-    PIT_ST((uint4 *)address,
+    __stwb((uint4 *)address,
            make_uint4(value.word[0], value.word[1], value.word[2], value.word[3]));
 #else
   memcpy(address, &value, (size_t)bytes);
@@ -103,38 +100,6 @@ PIT_INLINE void pit_insert(pit_chunk *chunk, int index, int bytes, pit_chunk val
     chunk->word[index * bytes / 4 + word] += value.word[word] << (index * bytes % 4 * 8);
 }
 
-/* Stores bytes [low, high) of the word that holds byte `inside`, unless that is all of it. */
-PIT_INLINE void pit_store_ragged_word(char *address, pit_chunk value, int inside, int low, int high,
-                                      int grain) {
-  int first = inside & ~3;
-  if (first >= low && first + 4 <= high) return;
-  uint32_t lower = inside & 4 ? value.word[1] : value.word[0];
-  uint32_t upper = inside & 4 ? value.word[3] : value.word[2];
-  uint32_t word = inside & 8 ? upper : lower;
-  PIT_UNROLL
-  for (int byte = 0; byte < 4; byte += grain)
-    if (first + byte >= low && first + byte < high)
-      pit_store(address + first + byte, pit_one_word(word >> (byte * 8)), grain);
-}
-
-/* Stores those bytes of an aligned chunk that lie in [low, high), of which there are some. Either
- * bound may lie outside the chunk. Both are multiples of `grain`, a constant. */
-PIT_INLINE void pit_store_part(char *address, pit_chunk value, int low, int high, int grain) {
-  if (grain == PIT_CHUNK_BYTES || (low <= 0 && high >= PIT_CHUNK_BYTES)) {
-    pit_store(address, value, PIT_CHUNK_BYTES);
-    return;
-  }
-  const int step = grain < 4 ? 4 : grain;
-  PIT_UNROLL
-  for (int byte = 0; byte < PIT_CHUNK_BYTES; byte += step)
-    if (byte >= low && byte + step <= high)
-      pit_store(address + byte, pit_extract(value, byte / step, step), step);
-  if (grain >= 4) return;
-  if (low > 0) pit_store_ragged_word(address, value, low, low, high, grain);
-  if (high < PIT_CHUNK_BYTES && (low <= 0 || (high - 1) / 4 != low / 4))
-    pit_store_ragged_word(address, value, high - 1, low, high, grain);
-}
-
 /* Addresses that may be read: from the source's first byte to its last. */
 typedef struct {
   uintptr_t low, high;
@@ -155,14 +120,10 @@ PIT_INLINE uint32_t pit_load_word_within(const char *address, pit_span span) {
   return word;
 }
 
-#ifndef PIT_PF
-#define PIT_PF ""
-#endif
 /* Starts to copy an aligned chunk to shared memory, past the registers where the GPU can. */
 PIT_INLINE void pit_fetch(unsigned char *shared, const char *address) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.cg.shared.global" PIT_PF
-               " [%0], [%1], 16;" ::"r"((uint32_t)__cvta_generic_to_shared(shared)),
+  asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16;" ::"r"((uint32_t)__cvta_generic_to_shared(shared)),
                "l"(address));
 #elif defined(__CUDA_ARCH__)
   *(uint4 *)shared = *(const uint4 *)address;

@@ -190,7 +190,7 @@ static void explain_tile(pit_text *text, const decision *made, const pit_move *m
 static void explain_rows(pit_text *text, const pit_launch *launch) {
   const pit_rows *rows = &launch->arguments.rows.rows;
   pit_append(text, ", %s vectors of %" PRId64 " bytes along rows of %" PRId64 " bytes",
-             rows->lead_mask != 0 ? "peeled" : "whole", pit_slot_bytes(launch), rows->run_bytes);
+             rows->edge_slots != 0 ? "peeled" : "whole", pit_slot_bytes(launch), rows->run_bytes);
   if (launch->kernel == PIT_KERNEL_CHUNKS_1) pit_append(text, ", realigned by bytes");
   if (launch->kernel == PIT_KERNEL_CONVERT) pit_append(text, ", through the general converter");
 }

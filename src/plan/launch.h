@@ -67,11 +67,4 @@ static inline pit_span pit_readable_span(const pit_move *move) {
   return (pit_span){(uintptr_t)low, (uintptr_t)high};
 }
 
-/* The most that rows can start past a multiple of `alignment`, when the first is at `address` and
- * `stride_bits` is the OR of the distances between them. */
-static inline int64_t pit_worst_lead(int64_t address, int64_t stride_bits, int64_t alignment) {
-  int64_t grain = pit_alignment(stride_bits, alignment);
-  return alignment - grain + (address & (grain - 1));
-}
-
 #endif

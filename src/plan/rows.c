@@ -4,24 +4,19 @@
 
 #include <string.h>
 
-enum { SECTOR_BYTES = 32, LINE_BYTES = 128, LONGEST_FILL_BYTES = 1 << 30 };
+enum { LONGEST_FILL_BYTES = 1 << 30 };
 int pit_tune_lead = 0, pit_tune_words = 0;
 
-/* Long rows can afford idle threads at their start, so that no warp splits a sector or a line. */
-static int64_t slot_alignment(int64_t run_bytes, int64_t slot_bytes) {
-  if (pit_tune_lead) return pit_max(pit_tune_lead, slot_bytes);
-  return run_bytes >= 16 * LINE_BYTES  ? LINE_BYTES
-         : run_bytes >= 2 * LINE_BYTES ? SECTOR_BYTES
-                                       : slot_bytes;
-}
-
 static bool lay_out_slots(pit_launch *launch, pit_rows *rows, pit_walk_axis *axes,
-                          const pit_move *move, int64_t slot_bytes, bool ragged) {
+                          const pit_move *move, int64_t vector_bytes, int64_t unit_bytes) {
   int64_t run_bytes = move->axes[0].extent * move->axes[0].dst_stride, stride_bits = 0;
   for (int axis = 1; axis < move->rank; axis++) stride_bits |= move->axes[axis].dst_stride;
-  int64_t alignment = ragged ? slot_alignment(run_bytes, slot_bytes) : 1;
-  int64_t lead = pit_worst_lead(pit_address(move->dst), stride_bits, alignment);
-  int64_t row_slots = pit_ceil_div(lead + run_bytes, slot_bytes);
+  pit_row_parts parts = {.body_bytes = run_bytes};
+  if (vector_bytes != unit_bytes) parts = pit_largest_parts(move->dst, stride_bits, run_bytes);
+  int64_t edge_slots = parts.edge_bytes / unit_bytes;
+  /* No sector of a body is split between two warps. */
+  if (parts.body_bytes > 0) edge_slots = pit_round_up(edge_slots, PIT_SECTOR_BYTES / vector_bytes);
+  int64_t row_slots = edge_slots + parts.body_bytes / vector_bytes;
   int64_t slots = pit_move_count(move) / move->axes[0].extent * row_slots;
   if (slots > pit_limits.launch_slots && pit_move_count(move) > 1) return false;
 
@@ -31,7 +26,7 @@ static bool lay_out_slots(pit_launch *launch, pit_rows *rows, pit_walk_axis *axe
                      .run_bytes = run_bytes,
                      .slots = (uint32_t)slots,
                      .row_slots = pit_radix_of(row_slots),
-                     .lead_mask = (uint32_t)alignment - 1,
+                     .edge_slots = (uint32_t)edge_slots, .tune_touch = pit_tune_lead,
                      .rank = move->rank - 1};
   for (int axis = 1; axis < move->rank; axis++) {
     const pit_axis *from = &move->axes[axis];
@@ -45,22 +40,22 @@ static bool lay_out_slots(pit_launch *launch, pit_rows *rows, pit_walk_axis *axe
 }
 
 static bool plan_rows(pit_launch *launch, pit_kernel kernel, const pit_move *move,
-                      int64_t slot_bytes, bool ragged) {
+                      int64_t vector_bytes, int64_t unit_bytes) {
   pit_rows_arguments *arguments = &launch->arguments.rows;
   launch->kernel = kernel;
   arguments->dst_dtype = move->dst_dtype;
   arguments->src_dtype = move->src_dtype;
-  return lay_out_slots(launch, &arguments->rows, arguments->axes, move, slot_bytes, ragged);
+  return lay_out_slots(launch, &arguments->rows, arguments->axes, move, vector_bytes, unit_bytes);
 }
 
 bool pit_plan_copy_rows(pit_launch *launch, const pit_move *move) {
   int64_t grain = pit_move_grain(move), words = move->axes[0].extent / grain;
-  bool whole_words = grain == PIT_CHUNK_BYTES || words <= 4;
+  bool whole_words = grain == PIT_CHUNK_BYTES || words <= 16;
   if (pit_tune_words) whole_words = pit_tune_words == 1;
   if (whole_words)
-    return plan_rows(launch, pit_sized_kernel(PIT_KERNEL_WORDS_1, grain), move, grain, false);
+    return plan_rows(launch, pit_sized_kernel(PIT_KERNEL_WORDS_1, grain), move, grain, grain);
   return plan_rows(launch, grain >= 4 ? PIT_KERNEL_CHUNKS_4 : PIT_KERNEL_CHUNKS_1, move,
-                   PIT_CHUNK_BYTES, true);
+                   PIT_CHUNK_BYTES, grain >= 4 ? 4 : 1);
 }
 
 static pit_kernel pair_kernel(const pit_move *move) {
@@ -84,7 +79,7 @@ bool pit_plan_convert_rows(pit_launch *launch, const pit_move *move) {
   pit_kernel kernel = pair_kernel(move);
   return plan_rows(launch, kernel, move,
                    conversion_slot_bytes(kernel, move->dst_dtype, move->src_dtype),
-                   kernel != PIT_KERNEL_CONVERT);
+                   PIT_DTYPE_BYTES(move->dst_dtype));
 }
 
 static int64_t shortest_period(const char *pattern, int64_t bytes) {
@@ -110,7 +105,7 @@ bool pit_plan_fill_rows(pit_launch *launch, const pit_move *move) {
   bool same_chunks = PIT_CHUNK_BYTES % period == 0 && bits % pit_max(period, 4) == 0;
   if (!same_chunks && rows.axes[0].extent > LONGEST_FILL_BYTES) return false;
   launch->kernel = same_chunks ? PIT_KERNEL_FILL_4 : PIT_KERNEL_FILL_1;
-  return lay_out_slots(launch, &arguments->rows, arguments->axes, &rows, PIT_CHUNK_BYTES, true);
+  return lay_out_slots(launch, &arguments->rows, arguments->axes, &rows, PIT_CHUNK_BYTES, same_chunks ? 4 : 1);
 }
 
 void pit_begin_batch(pit_launch *batch) {

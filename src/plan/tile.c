@@ -77,14 +77,6 @@ static void add_to_list(builder *b, pit_tile_list *list, int64_t extent, int64_t
   if (shared_stride < 0) list->shared_start += (uint32_t)((extent - 1) * -shared_stride);
 }
 
-static void set_slots(pit_tile_side *side, int64_t address, int64_t step_bits, int64_t run_bytes,
-                      int64_t alignment) {
-  int64_t lead = pit_worst_lead(address, step_bits, alignment);
-  side->run_bytes = (int32_t)run_bytes;
-  side->row_slots = pit_radix_of(pit_ceil_div(lead + run_bytes, PIT_CHUNK_BYTES));
-  side->lead_mask = (uint32_t)alignment - 1;
-}
-
 /* A source row takes in the axes that lie close together, of either direction, and keeps their
  * strides in shared memory. Gives its length; `*rest` is the place of the first axis left out. */
 static int64_t lay_out_src_row(builder *b, int *rest) {
@@ -128,54 +120,75 @@ static bool lay_out_source(builder *b) {
   }
   b->buffer_bytes = pit_round_up(used + gap, LINE_BYTES);
   if (b->buffer_bytes >= PIT_TILE_SHARED_BYTES) return false;
-  set_slots(&tile->from, address, b->step_bits[PIT_SRC], run_bytes, PIT_CHUNK_BYTES);
+  int64_t grain = pit_alignment(b->step_bits[PIT_SRC], PIT_CHUNK_BYTES);
+  int64_t worst_skew = PIT_CHUNK_BYTES - grain + (address & (grain - 1));
+  tile->from.run_bytes = (int32_t)run_bytes;
+  tile->from.row_slots = pit_radix_of(pit_ceil_div(worst_skew + run_bytes, PIT_CHUNK_BYTES));
   return true;
 }
 
-static void add_dst_rows(builder *b, int axis, int64_t extent, int64_t step) {
-  int64_t stride = b->move->axes[axis].dst_stride * step;
-  add_to_list(b, &b->tile->to.rows, extent, stride, b->shared_strides[axis] * step);
+static void add_dst_rows(builder *b, int axis) {
+  int64_t stride = b->move->axes[axis].dst_stride, extent = b->shape->extents[axis];
+  add_to_list(b, &b->tile->to.rows, extent, stride, b->shared_strides[axis]);
   if (extent > 1) b->step_bits[PIT_DST] |= stride;
 }
 
-static void lay_out_destination(builder *b) {
+/* Rows that are close in the destination come first; then those close in shared memory. */
+static void lay_out_destination(builder *b, int64_t run_bytes) {
   pit_tile_arguments *tile = b->tile;
   const pit_move *move = b->move;
+  begin_list(b, &tile->to.rows);
+  int near = b->shape->row_axes;
+  for (; near < move->rank && move->axes[near].dst_stride < LINE_BYTES; near++) add_dst_rows(b, near);
+  for (int place = 1; place < move->rank; place++)
+    if (b->src_order[place] >= near) add_dst_rows(b, b->src_order[place]);
+
+  pit_row_parts parts = pit_largest_parts(move->dst, b->step_bits[PIT_DST], run_bytes);
+  int64_t body_slots = parts.body_bytes / PIT_CHUNK_BYTES, edge_slots = parts.edge_bytes / b->unit_bytes;
+  tile->to.run_bytes = (int32_t)run_bytes;
+  tile->to.row_slots = pit_radix_of(pit_max(body_slots, 1));
+  tile->edge_slots = pit_radix_of(pit_max(edge_slots, 1));
+  tile->body_count = tile->to.rows.count * (uint32_t)body_slots;
+  tile->edge_count = tile->to.rows.count * (uint32_t)edge_slots;
+}
+
+/* A period is a whole number of indices of the row's last axis; where it can, a whole number of
+ * groups too, which needs no further copies of the table. */
+static void choose_period(builder *b) {
+  pit_tile_arguments *tile = b->tile;
+  tile->period = pit_radix_of(tile->columns.count);
+  tile->period_stride = 0;
+  if (tile->columns.rank == 0) return;
+  const pit_tile_axis *last = &tile->axes[tile->columns.first_axis + tile->columns.rank - 1];
+  int64_t inner = tile->columns.count / last->radix.extent;
+  int64_t group = pit_column_group((int)b->unit_bytes), quantum = group / pit_alignment(inner, group);
+  int64_t indices = pit_max(PIT_PERIOD_UNITS / inner, 1);
+  if (indices >= quantum) indices -= indices % quantum;
+  if (indices >= last->radix.extent || last->shared_stride < 0) return;
+  tile->period = pit_radix_of(inner * indices);
+  tile->period_stride = (int32_t)indices * last->shared_stride;
+}
+
+static void lay_out_columns(builder *b) {
+  pit_tile_arguments *tile = b->tile;
   const int64_t *extents = b->shape->extents;
-  int last = b->shape->row_axes - 1;
-  int64_t row_extent = b->shape->row_extent;
   begin_list(b, &tile->columns);
   add_to_list(b, &tile->columns, extents[0] / b->unit_bytes, 0, b->unit_bytes);
-  for (int axis = 1; axis <= last; axis++)
-    add_to_list(b, &tile->columns, axis == last ? row_extent : extents[axis], 0,
-                b->shared_strides[axis]);
-
-  /* Rows that are close in the destination come first; then those close in shared memory. */
-  begin_list(b, &tile->to.rows);
-  add_dst_rows(b, last, extents[last] / row_extent, row_extent);
-  int near = b->shape->row_axes;
-  for (; near < move->rank && move->axes[near].dst_stride < LINE_BYTES; near++)
-    add_dst_rows(b, near, extents[near], 1);
-  for (int place = 1; place < move->rank; place++)
-    if (b->src_order[place] >= near)
-      add_dst_rows(b, b->src_order[place], extents[b->src_order[place]], 1);
-
-  int64_t run_bytes = tile->columns.count * b->unit_bytes;
-  int64_t alignment = tile->trimmed_axis >= 0 ? PIT_TRIM_BYTES : PIT_CHUNK_BYTES;
-  alignment = pit_max(alignment, b->shape->tune_lead);
-  set_slots(&tile->to, pit_address(move->dst), b->step_bits[PIT_DST], run_bytes, alignment);
+  for (int axis = 1; axis < b->shape->row_axes; axis++)
+    add_to_list(b, &tile->columns, extents[axis], 0, b->shared_strides[axis]);
+  choose_period(b);
 }
 
 static void lay_out_column_copies(builder *b) {
   pit_tile_arguments *tile = b->tile;
-  int64_t group = pit_column_group((int)b->unit_bytes);
-  int64_t spacing = pit_alignment(b->step_bits[PIT_DST] / b->unit_bytes, group);
+  int64_t group = pit_column_group((int)b->unit_bytes), bits = b->step_bits[PIT_DST] / b->unit_bytes;
+  if (tile->period.extent < tile->columns.count) bits |= tile->period.extent;
+  int64_t spacing = pit_alignment(bits, group);
   tile->column_copies = (uint32_t)(group / spacing);
   tile->copy_shift = (uint32_t)__builtin_ctzll((uint64_t)spacing);
   tile->first_skew = (uint32_t)(pit_address(b->move->dst) / b->unit_bytes % spacing);
-  int64_t entries =
-      PIT_COLUMN_MARGIN + tile->columns.count + group + PIT_CHUNK_BYTES / b->unit_bytes;
-  tile->copy_entries = (uint32_t)pit_round_up(entries, PIT_COLUMN_MARGIN);
+  int64_t entries = tile->period.extent + group + PIT_CHUNK_BYTES / b->unit_bytes;
+  tile->copy_entries = (uint32_t)pit_round_up(entries, PIT_CHUNK_BYTES / sizeof(uint16_t));
 }
 
 static uint32_t reserve(int64_t *used_bytes, int64_t bytes) {
@@ -201,7 +214,9 @@ bool pit_plan_tile(pit_launch *launch, const pit_move *move, const pit_tile_shap
   pit_move_order(move, PIT_SRC, b.src_order);
   int64_t tiles = lay_out_grid(&b);
   if (tiles > pit_limits.launch_slots || !lay_out_source(&b)) return false;
-  lay_out_destination(&b);
+  lay_out_columns(&b);
+  lay_out_destination(&b, tile->columns.count * b.unit_bytes);
+  tile->tune_touch = shape->tune_lead;
   lay_out_column_copies(&b);
   tile->dst = move->dst;
   tile->src_span = pit_readable_span(move);

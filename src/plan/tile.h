@@ -6,10 +6,7 @@
 
 typedef struct {
   int64_t extents[PIT_MOVE_AXES]; /* the run is always whole */
-  /* A destination row is the move's first `row_axes` axes, with `row_extent` indices of the last.
-   * That divides the tile's extent, and is less where the column table would grow too large. */
-  int row_axes;
-  int64_t row_extent;
+  int row_axes; /* how many of the move's first axes make a destination row */
   bool trimmed; /* Tiles overlap along destination rows, and write whole sectors only. */
   int threads, tiles_per_block;
   int tune_order, tune_wave, tune_lead, tune_swizzle;
@@ -29,11 +26,12 @@ void pit_choose_swizzle(pit_tile_arguments *tile, int unit_bytes);
 
 /* By how many indices trimmed tiles overlap, along an axis with this destination stride. */
 static inline int64_t pit_trim_overlap(int64_t stride_bytes, int64_t unit_bytes) {
-  return pit_ceil_div(PIT_TRIM_BYTES - unit_bytes, stride_bytes);
+  return pit_ceil_div(PIT_SECTOR_BYTES - unit_bytes, stride_bytes);
 }
 
 enum {
   PIT_TILE_SHARED_BYTES = 64 << 10,
+  PIT_PERIOD_UNITS = 256, /* The column table is about this long, where the axes allow. */
   PIT_TILE_GAP_BYTES = 32 /* A source row reads through gaps up to this size. */
 };
 

@@ -32,48 +32,35 @@ static void grow(pit_tile_shape *shape, const pit_move *move, pit_side side, int
   }
 }
 
-static void choose_rows(pit_tile_shape *shape, const pit_move *move, int64_t unit_bytes) {
-  int64_t most_bytes = 512 * pit_min(unit_bytes, 4), bytes = move->axes[0].extent;
-  shape->row_axes = 1;
-  shape->row_extent = bytes;
-  for (int axis = 1; axis < move->rank && move->axes[axis].dst_stride == bytes; axis++) {
-    int64_t *extent = &shape->extents[axis], room = most_bytes / bytes;
-    if (*extent == 1 || room < 2) return;
-    shape->row_axes++;
-    shape->row_extent = *extent;
-    if (*extent <= room + room / 4) {
-      bytes *= *extent;
-    } else if (*extent < move->axes[axis].extent) {
-      int64_t quantum = SECTOR_BYTES / pit_alignment(bytes, SECTOR_BYTES);
-      shape->row_extent = room >= quantum ? room / quantum * quantum : room;
-      *extent -= *extent % shape->row_extent;
-      return;
-    } else {
-      for (int64_t part = room; part > room / 2; part--)
-        if (*extent % part == 0) shape->row_extent = part;
-      return;
-    }
+/* A row ends where the destination has a gap, or where its table would grow too long. */
+static int count_row_axes(const pit_tile_shape *shape, const pit_move *move, int64_t unit_bytes) {
+  int64_t bytes = move->axes[0].extent;
+  int axis = 1;
+  for (; axis < move->rank && move->axes[axis].dst_stride == bytes; axis++) {
+    if (shape->extents[axis] == 1 || bytes / unit_bytes > 2 * PIT_PERIOD_UNITS) break;
+    bytes *= shape->extents[axis];
   }
+  return axis;
 }
 
 static void trim_rows(pit_tile_shape *shape, const pit_move *move, int64_t unit_bytes) {
   int axis = shape->row_axes - 1;
   int64_t whole = move->axes[axis].extent, *extent = &shape->extents[axis];
   int64_t stride = move->axes[axis].dst_stride, overlap = pit_trim_overlap(stride, unit_bytes);
-  if (*extent == whole || *extent != shape->row_extent || *extent < 3 * overlap) return;
-  int64_t count = pit_ceil_div(whole, *extent);
-  *extent = shape->row_extent = pit_ceil_div(whole - overlap, count) + overlap;
+  if (*extent == whole || *extent < 3 * overlap) return;
+  int64_t count = pit_max((whole - overlap + (*extent - overlap) / 2) / (*extent - overlap), 2);
+  *extent = pit_ceil_div(whole - overlap, count) + overlap;
   shape->trimmed = *extent < whole;
 }
 
 void pit_shape_tile(pit_tile_shape *shape, const pit_move *move, int64_t dst_bytes,
                     int64_t src_bytes, bool trim) {
-  *shape = (pit_tile_shape){.threads = 256, .tiles_per_block = 2, .tune_wave = 528};
+  *shape = (pit_tile_shape){.threads = 256, .tiles_per_block = pit_move_grain(move) == 1 ? 2 : 1, .tune_wave = 528};
   shape->extents[0] = move->axes[0].extent;
   for (int axis = 1; axis < move->rank; axis++) shape->extents[axis] = 1;
   grow(shape, move, PIT_SRC, src_bytes);
   grow(shape, move, PIT_DST, dst_bytes);
-  choose_rows(shape, move, pit_move_grain(move));
+  shape->row_axes = count_row_axes(shape, move, pit_move_grain(move));
   if (trim) trim_rows(shape, move, pit_move_grain(move));
 }
 
