@@ -22,12 +22,6 @@ PIT_INLINE int pit_pair_lanes(pit_dtype to, pit_dtype from) {
   return PIT_CHUNK_BYTES / (int)PIT_DTYPE_BYTES(to > from ? to : from);
 }
 
-/* Where the first element of a slot comes from. */
-PIT_INLINE const char *pit_source_of(const pit_slot *slot, int to_bytes, int from_bytes) {
-  int shift = to_bytes >= 8 ? to_bytes / 8 + 2 : to_bytes / 2; /* log2 of 1 to 16 */
-  return slot->src_row + (slot->start >> shift) * from_bytes;
-}
-
 /* Elements are aligned to their size on both sides. */
 PIT_INLINE bool pit_convert_pair_body(const pit_rows_arguments *arguments, pit_thread at,
                                       uint32_t phase, int pair) {
@@ -35,13 +29,13 @@ PIT_INLINE bool pit_convert_pair_body(const pit_rows_arguments *arguments, pit_t
   const pit_dtype to = pair >> 16, from = pair & 0xffff;
   const int to_bytes = (int)PIT_DTYPE_BYTES(to), from_bytes = (int)PIT_DTYPE_BYTES(from);
   const int lanes = pit_pair_lanes(to, from), slot_bytes = lanes * to_bytes;
-  pit_slot slots[PIT_SLOTS_PER_THREAD];
-  pit_chunk values[PIT_SLOTS_PER_THREAD][4];
-  pit_find_slots(slots, &arguments->rows, arguments->axes, at, slot_bytes, to_bytes);
+  pit_slot slots[PIT_MOST_SLOTS];
+  pit_chunk values[PIT_MOST_SLOTS][4];
+  const int count = pit_find_slots(slots, &arguments->rows, arguments->axes, at, slot_bytes, to_bytes);
   PIT_UNROLL
-  for (int mine = 0; mine < PIT_SLOTS_PER_THREAD; mine++) {
+  for (int mine = 0; mine < count; mine++) {
     const pit_slot *slot = &slots[mine];
-    const char *src = pit_source_of(slot, to_bytes, from_bytes);
+    const char *src = slot->src_row + (uint64_t)slot->start / (uint64_t)to_bytes * (uint64_t)from_bytes;
     PIT_UNROLL
     for (int lane = 0; lane < lanes; lane++) {
       bool wanted = slot->live && (lane == 0 || !slot->edge);
@@ -49,7 +43,7 @@ PIT_INLINE bool pit_convert_pair_body(const pit_rows_arguments *arguments, pit_t
     }
   }
   PIT_UNROLL
-  for (int mine = 0; mine < PIT_SLOTS_PER_THREAD; mine++) {
+  for (int mine = 0; mine < count; mine++) {
     const pit_slot *slot = &slots[mine];
     if (!slot->live) continue;
     pit_chunk result = pit_one_word(0);
@@ -99,27 +93,27 @@ PIT_INLINE void pit_store_element(char *address, pit_chunk value, int bytes) {
   }
 }
 
-/* Any pair, at any alignment. A slot is one element. */
+/* Any pair, at any alignment. A slot is one element, found as if elements had one byte. */
 PIT_INLINE bool pit_convert_any_body(const pit_rows_arguments *arguments, pit_thread at,
                                      uint32_t phase, int variant) {
   (void)phase, (void)variant;
   const pit_dtype to = arguments->dst_dtype, from = arguments->src_dtype;
   const int to_bytes = (int)PIT_DTYPE_BYTES(to), from_bytes = (int)PIT_DTYPE_BYTES(from);
-  pit_slot slots[PIT_SLOTS_PER_THREAD];
-  pit_chunk values[PIT_SLOTS_PER_THREAD];
-  pit_find_slots(slots, &arguments->rows, arguments->axes, at, to_bytes, to_bytes);
+  pit_slot slots[PIT_MOST_SLOTS];
+  pit_chunk values[PIT_MOST_SLOTS];
+  const int count = pit_find_slots(slots, &arguments->rows, arguments->axes, at, 1, 1);
   PIT_UNROLL
-  for (int mine = 0; mine < PIT_SLOTS_PER_THREAD; mine++) {
+  for (int mine = 0; mine < count; mine++) {
     const pit_slot *slot = &slots[mine];
     values[mine] = slot->live
-                       ? pit_load_element(pit_source_of(slot, to_bytes, from_bytes), from_bytes)
+                       ? pit_load_element(slot->src_row + slot->start * from_bytes, from_bytes)
                        : pit_one_word(0);
   }
   PIT_UNROLL
-  for (int mine = 0; mine < PIT_SLOTS_PER_THREAD; mine++) {
+  for (int mine = 0; mine < count; mine++) {
     const pit_slot *slot = &slots[mine];
     if (slot->live)
-      pit_store_element(slot->dst, pit_convert_chunk(values[mine], to, from), to_bytes);
+      pit_store_element(slot->dst + slot->start * (to_bytes - 1), pit_convert_chunk(values[mine], to, from), to_bytes);
   }
   return false;
 }

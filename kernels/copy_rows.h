@@ -7,15 +7,15 @@
 /* Rows, their addresses and their strides are multiples of `word_bytes`. */
 PIT_INLINE void pit_copy_words(const pit_rows *rows, const pit_walk_axis *axes, pit_thread at,
                                int word_bytes) {
-  pit_slot slots[PIT_SLOTS_PER_THREAD];
-  pit_chunk values[PIT_SLOTS_PER_THREAD];
-  pit_find_slots(slots, rows, axes, at, word_bytes, word_bytes);
+  pit_slot slots[PIT_MOST_SLOTS];
+  pit_chunk values[PIT_MOST_SLOTS];
+  const int count = pit_find_slots(slots, rows, axes, at, word_bytes, word_bytes);
   PIT_UNROLL
-  for (int mine = 0; mine < PIT_SLOTS_PER_THREAD; mine++)
+  for (int mine = 0; mine < count; mine++)
     values[mine] = slots[mine].live ? pit_load(slots[mine].src_row + slots[mine].start, word_bytes)
                                     : pit_one_word(0);
   PIT_UNROLL
-  for (int mine = 0; mine < PIT_SLOTS_PER_THREAD; mine++)
+  for (int mine = 0; mine < count; mine++)
     if (slots[mine].live) pit_store(slots[mine].dst, values[mine], word_bytes);
 }
 
@@ -46,14 +46,14 @@ PIT_INLINE pit_window pit_load_window(const pit_slot *slot, pit_span span, int g
 /* Rows, their addresses and their strides are multiples of `grain`, 1 or 4. */
 PIT_INLINE void pit_copy_chunks(const pit_rows *rows, const pit_walk_axis *axes, pit_thread at,
                                 int grain) {
-  pit_slot slots[PIT_SLOTS_PER_THREAD];
-  pit_window windows[PIT_SLOTS_PER_THREAD];
-  pit_find_slots(slots, rows, axes, at, PIT_CHUNK_BYTES, grain);
+  pit_slot slots[PIT_MOST_SLOTS];
+  pit_window windows[PIT_MOST_SLOTS];
+  const int count = pit_find_slots(slots, rows, axes, at, PIT_CHUNK_BYTES, grain);
   PIT_UNROLL
-  for (int mine = 0; mine < PIT_SLOTS_PER_THREAD; mine++)
+  for (int mine = 0; mine < count; mine++)
     windows[mine] = pit_load_window(&slots[mine], rows->src_span, grain);
   PIT_UNROLL
-  for (int mine = 0; mine < PIT_SLOTS_PER_THREAD; mine++) {
+  for (int mine = 0; mine < count; mine++) {
     const pit_slot *slot = &slots[mine];
     if (!slot->live) continue;
     uint32_t skew = grain >= 4 || slot->edge ? 0 : pit_low_bits(slot->src_row + slot->start, 3);

@@ -29,11 +29,11 @@ PIT_INLINE pit_chunk pit_pattern_at(const pit_fill_arguments *arguments, int64_t
 PIT_INLINE bool pit_fill_body(const pit_fill_arguments *arguments, pit_thread at, uint32_t phase,
                               int grain) {
   (void)phase;
-  pit_slot slots[PIT_SLOTS_PER_THREAD];
-  pit_find_slots(slots, &arguments->rows, arguments->axes, at, PIT_CHUNK_BYTES, grain);
+  pit_slot slots[PIT_MOST_SLOTS];
+  const int count = pit_find_slots(slots, &arguments->rows, arguments->axes, at, PIT_CHUNK_BYTES, grain);
   const uint32_t *pattern = arguments->pattern;
   PIT_UNROLL
-  for (int mine = 0; mine < PIT_SLOTS_PER_THREAD; mine++) {
+  for (int mine = 0; mine < count; mine++) {
     const pit_slot *slot = &slots[mine];
     if (!slot->live) continue;
     pit_chunk value = {{pattern[0], pattern[1], pattern[2], pattern[3]}};

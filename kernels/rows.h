@@ -8,10 +8,12 @@
 
 #include <ndpitch/types.h>
 
-enum { PIT_ROWS_THREADS = 256 };
-#ifndef PIT_SLOTS_PER_THREAD
-#define PIT_SLOTS_PER_THREAD 2
-#endif
+enum { PIT_ROWS_THREADS = 256, PIT_MOST_SLOTS = 4 };
+
+/* Threads take as many slots as keep about 16 bytes in flight each. */
+PIT_INLINE int pit_slots_per_thread(int vector_bytes, int unit_bytes) {
+  return vector_bytes == PIT_CHUNK_BYTES && unit_bytes >= 4 ? 1 : PIT_MOST_SLOTS;
+}
 
 typedef struct {
   char *dst;
@@ -20,9 +22,10 @@ typedef struct {
   int64_t run_bytes; /* in the destination */
   uint32_t slots;    /* of all rows */
   pit_radix row_slots;
-  uint32_t edge_slots; /* the first of a row, one unit each; the others cover its body */
-  int32_t rank;  /* of the axes that lead from row to row */
- int32_t tune_touch;
+  uint8_t edge_slots; /* the first of a row, one unit each; the others cover its body */
+  uint8_t rank;       /* of the axes that lead from row to row */
+  bool prefetches;    /* the sectors at the edges */
+  int32_t tune_ahead;
 } pit_rows;
 
 typedef struct {
@@ -57,16 +60,17 @@ PIT_INLINE void pit_place_slot(pit_slot *slot, const pit_rows *rows, const char 
   }
 }
 
-/* Finds this thread's slots. Rows have no edges where a vector is one unit. */
-PIT_INLINE void pit_find_slots(pit_slot slots[PIT_SLOTS_PER_THREAD], const pit_rows *rows,
+/* Finds this thread's slots, and gives their number. Rows have no edges where a vector is one unit. */
+PIT_INLINE int pit_find_slots(pit_slot slots[PIT_MOST_SLOTS], const pit_rows *rows,
                                const pit_walk_axis *axes, pit_thread at, int vector_bytes,
                                int unit_bytes) {
-  uint32_t numbers[PIT_SLOTS_PER_THREAD], columns[PIT_SLOTS_PER_THREAD];
-  pit_offsets offsets[PIT_SLOTS_PER_THREAD];
+  const int count = pit_slots_per_thread(vector_bytes, unit_bytes);
+  uint32_t numbers[PIT_MOST_SLOTS], columns[PIT_MOST_SLOTS];
+  pit_offsets offsets[PIT_MOST_SLOTS];
   PIT_UNROLL
-  for (int mine = 0; mine < PIT_SLOTS_PER_THREAD; mine++) {
+  for (int mine = 0; mine < count; mine++) {
     numbers[mine] =
-        (at.block * PIT_SLOTS_PER_THREAD + (uint32_t)mine) * PIT_ROWS_THREADS + at.thread;
+        (at.block * (uint32_t)count + (uint32_t)mine) * PIT_ROWS_THREADS + at.thread;
     slots[mine].live = numbers[mine] < rows->slots;
     columns[mine] = pit_take_digit(&numbers[mine], rows->row_slots);
     offsets[mine].dst = offsets[mine].src = 0;
@@ -74,18 +78,19 @@ PIT_INLINE void pit_find_slots(pit_slot slots[PIT_SLOTS_PER_THREAD], const pit_r
   PIT_NO_UNROLL
   for (int axis = 0; axis < rows->rank; axis++) {
     PIT_UNROLL
-    for (int mine = 0; mine < PIT_SLOTS_PER_THREAD; mine++)
+    for (int mine = 0; mine < count; mine++)
       pit_step(&offsets[mine], &numbers[mine], &axes[axis]);
   }
   PIT_UNROLL
-  for (int mine = 0; mine < PIT_SLOTS_PER_THREAD; mine++) {
+  for (int mine = 0; mine < count; mine++) {
     pit_slot *slot = &slots[mine];
     char *row = rows->dst + offsets[mine].dst;
     pit_place_slot(slot, rows, row, columns[mine], vector_bytes, unit_bytes);
     slot->dst = row + slot->start;
-    if (rows->tune_touch && slot->live && (slot->edge || (vector_bytes == unit_bytes && (slot->start == 0 || slot->start + unit_bytes == rows->run_bytes)))) slot->dst = pit_tune_touch(slot->dst, rows->tune_touch);
+    if (rows->prefetches && slot->live && slot->edge) pit_prefetch(slot->dst + rows->tune_ahead);
     slot->src_row = rows->src + offsets[mine].src;
   }
+  return count;
 }
 
 PIT_INLINE void pit_store_slot(const pit_slot *slot, pit_chunk value, int vector_bytes,

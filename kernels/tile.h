@@ -60,12 +60,11 @@ typedef struct {
   int32_t period_stride;
   pit_radix edge_slots; /* of a destination row; `edge_count` is 0 where no row has edges */
   uint32_t body_count, edge_count;
-  int32_t tune_touch;
+  bool prefetches; /* the sectors at the edges */
   uint32_t column_copies, copy_entries, copy_shift, first_skew;
   uint32_t swizzle_shift, swizzle_mask;
   uint32_t origins; /* where the tiles' origins are in shared memory */
   uint32_t tiles, tiles_per_block;
-  pit_radix wave; /* neighbouring blocks that take neighbouring tiles */
   int32_t grid_rank;
   int32_t trimmed_axis; /* of the grid, or -1: its tiles overlap, and write whole sectors only */
   pit_grid_axis grid[PIT_MAX_RANK + 1];
@@ -125,11 +124,6 @@ PIT_INLINE void pit_make_column_table(const pit_tile_arguments *tile, pit_thread
       if (place < tile->copy_entries) table[copy * tile->copy_entries + place] = offset;
     }
   }
-}
-
-PIT_INLINE uint32_t pit_tile_number(const pit_tile_arguments *tile, uint32_t block, uint32_t turn) {
-  uint32_t place = pit_take_digit(&block, tile->wave);
-  return (block * tile->tiles_per_block + turn) * tile->wave.extent + place;
 }
 
 PIT_INLINE pit_tile_origin pit_find_origin(const pit_tile_arguments *tile, uint32_t number) {
@@ -247,36 +241,41 @@ PIT_INLINE void pit_store_tile(const pit_tile_arguments *tile, pit_tile_origin o
   }
 }
 
-/* Phase 0 makes the tables; then each tile takes a phase to load and one to store. */
+/* A thread reads only the table entries that it made itself, so no barrier comes first. */
+PIT_INLINE void pit_prefetch_tile_edges(const pit_tile_arguments *tile, pit_tile_origin origin,
+                                        pit_thread at) {
+  const int64_t *table = (const int64_t *)(void *)(at.shared + tile->to.rows.table);
+  PIT_NO_UNROLL
+  for (uint32_t row = at.thread; row < tile->to.rows.count; row += at.threads) {
+    const char *start = tile->dst + origin.dst + (table[row] >> 16), *end = start + tile->to.run_bytes;
+    if (!origin.skips_heads && pit_low_bits(start, PIT_SECTOR_BYTES - 1) != 0) pit_prefetch(start);
+    if (!origin.skips_tails && pit_low_bits(end, PIT_SECTOR_BYTES - 1) != 0) pit_prefetch(end - 1);
+  }
+}
+
+/* Phase 0 prepares; then each tile takes a phase to load and one to store. */
 PIT_INLINE bool pit_tile_body(const pit_tile_arguments *tile, pit_thread at, uint32_t phase,
                               int unit_bytes) {
   pit_tile_origin *origins = (pit_tile_origin *)(void *)(at.shared + tile->origins);
   if (phase == 0) {
     uint32_t turn = at.threads - 1 - at.thread; /* the threads with the least else to do */
-    if (turn < tile->tiles_per_block)
-      origins[turn] = pit_find_origin(tile, pit_tile_number(tile, at.block, turn));
+    if (turn < tile->tiles_per_block) origins[turn] = pit_find_origin(tile, at.block + turn * at.blocks);
     pit_make_row_table(tile, &tile->from.rows, at);
-    return pit_tile_number(tile, at.block, 0) < tile->tiles;
+    return true;
   }
   uint32_t turn = (phase - 1) / 2;
+  pit_tile_origin origin = origins[turn];
   if (phase % 2 == 0) {
-    pit_tile_origin origin = origins[turn];
     pit_store_tile(tile, origin, at, unit_bytes, false);
     if (!origin.skips_heads || !origin.skips_tails) pit_store_tile(tile, origin, at, unit_bytes, true);
-    return turn + 1 < tile->tiles_per_block &&
-           pit_tile_number(tile, at.block, turn + 1) < tile->tiles;
+    return at.block + (turn + 1) * at.blocks < tile->tiles;
   }
-  pit_load_tile(tile, origins[turn], at);
+  pit_load_tile(tile, origin, at);
   if (turn == 0) { /* The other tables are made while the first tile is on its way. */
     pit_make_row_table(tile, &tile->to.rows, at);
     pit_make_column_table(tile, at, unit_bytes);
   }
-  if (tile->tune_touch)
-    for (uint32_t row = at.thread; row < tile->to.rows.count; row += at.threads) {
-      char *dst = tile->dst + origins[turn].dst + (((const int64_t *)(void *)(at.shared + tile->to.rows.table))[row] >> 16);
-      if (!origins[turn].skips_heads && pit_low_bits(dst, 31)) pit_tune_touch(dst, 1);
-      if (!origins[turn].skips_tails && pit_low_bits(dst + tile->to.run_bytes, 31)) pit_tune_touch(dst + tile->to.run_bytes - 1, 1);
-    }
+  if (tile->prefetches) pit_prefetch_tile_edges(tile, origin, at);
   pit_await_fetches();
   return true;
 }

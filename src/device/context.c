@@ -14,14 +14,35 @@ static context contexts[PIT_MAX_DEVICES];
 static atomic_bool used[PIT_MAX_DEVICES];
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
-/* Stream ids are never reused, and a reset makes a new default stream. */
-pit_status pit_context_id(uint64_t *id, pit_lane *lane) {
-  unsigned long long stream_id = 0;
-  PIT_TRY(pit_lane_relax(lane));
-#if CUDART_VERSION >= 12000
-  PIT_TRY(PIT_CUDA(cudaStreamGetId(cudaStreamLegacy, &stream_id)));
+#if CUDART_VERSION >= 12050
+/* The driver numbers contexts, and never uses a number again. */
+static pit_status ask_driver(unsigned long long *id) {
+  typedef int (*get_id)(void *context, unsigned long long *id);
+  static _Atomic(get_id) known;
+  get_id get = known;
+  if (!get) {
+    PIT_TRY(PIT_CUDA(cudaGetDriverEntryPointByVersion("cuCtxGetId", (void **)&get, 12000,
+                                                      cudaEnableDefault, NULL)));
+    if (!get) return pit_fail(PIT_ERROR_CUDA, "the driver has no cuCtxGetId");
+    known = get;
+  }
+  if (get(NULL, id) == 0) return PIT_OK;
+  PIT_TRY(PIT_CUDA(cudaFree(NULL))); /* Gives this thread a context. */
+  int result = get(NULL, id);
+  return result == 0 ? PIT_OK : pit_fail(PIT_ERROR_CUDA, "cuCtxGetId: error %d", result);
+}
+#else
+static pit_status ask_driver(unsigned long long *id) {
+  *id = 0;
+  return PIT_OK;
+}
 #endif
-  *id = stream_id + 1;
+
+pit_status pit_context_id(uint64_t *id, pit_lane *lane) {
+  unsigned long long drivers_id;
+  PIT_TRY(pit_lane_relax(lane));
+  PIT_TRY(ask_driver(&drivers_id));
+  *id = drivers_id + 1;
   if (!used[lane->device]) used[lane->device] = true;
   return PIT_OK;
 }

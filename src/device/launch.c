@@ -16,8 +16,7 @@ static pit_status copy_with_cuda(const pit_cuda_copy *copy, cudaStream_t stream)
                                     (size_t)copy->rows, cudaMemcpyDefault, stream));
 }
 
-static pit_status launch_now(void *context, const pit_launch *launch) {
-  const pit_lane *lane = context;
+pit_status pit_launch_now(const pit_lane *lane, const pit_launch *launch) {
   if (launch->kernel == PIT_NO_KERNEL) return copy_with_cuda(&launch->arguments.copy, lane->stream);
   const void *function = pit_kernel_function(launch->kernel);
   if (launch->shared_bytes > PLAIN_SHARED_BYTES)
@@ -28,6 +27,8 @@ static pit_status launch_now(void *context, const pit_launch *launch) {
   return PIT_CUDA(
       cudaLaunchKernel(function, grid, block, arguments, launch->shared_bytes, lane->stream));
 }
+
+static pit_status launch_now(void *lane, const pit_launch *launch) { return pit_launch_now(lane, launch); }
 
 static pit_status launch_in_one_pass(pit_lane *lane, const pit_move *moves, int64_t count,
                                      pit_link link) {
@@ -53,7 +54,7 @@ static pit_status launch_in_two_passes(pit_lane *lane, const pit_move *move, pit
 pit_status pit_launch_moves(pit_lane *lane, const pit_move *moves, int64_t count, pit_link link) {
   int64_t done = 0;
   for (int64_t next = 0; next < count; next++) {
-    if (!pit_wants_two_passes(&moves[next])) continue;
+    if (!pit_wants_two_passes(&moves[next], link)) continue;
     PIT_TRY(launch_in_one_pass(lane, moves + done, next - done, link));
     PIT_TRY(launch_in_two_passes(lane, &moves[next], link));
     done = next + 1;
@@ -62,7 +63,7 @@ pit_status pit_launch_moves(pit_lane *lane, const pit_move *moves, int64_t count
 }
 
 static pit_status launch_each(pit_lane *lane, const pit_launch *launches, int64_t count) {
-  for (int64_t next = 0; next < count; next++) PIT_TRY(launch_now(lane, &launches[next]));
+  for (int64_t next = 0; next < count; next++) PIT_TRY(pit_launch_now(lane, &launches[next]));
   return PIT_OK;
 }
 

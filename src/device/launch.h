@@ -4,6 +4,8 @@
 
 #include "device/lane.h"
 
+pit_status pit_launch_now(const pit_lane *lane, const pit_launch *launch);
+
 /* The moves may run in any order, and the GPU reaches both their sides. */
 pit_status pit_launch_moves(pit_lane *lane, const pit_move *moves, int64_t count, pit_link link);
 

@@ -114,7 +114,9 @@ static pit_status transfer_pageable(pit_lane *lane, const pit_route *route, cons
   if (count > 1 || !pit_is_left_to_cuda(moves) || (uploads && !is_pageable(moves->src)))
     return stage(lane, route, moves, count);
   PIT_TRY(pit_lane_relax(lane));
-  PIT_TRY(pit_launch_moves(lane, moves, 1, route->link));
+  pit_launch copy;
+  pit_plan_cuda_copy(&copy, moves);
+  PIT_TRY(pit_launch_now(lane, &copy));
   return uploads ? PIT_OK : PIT_CUDA(cudaStreamSynchronize(lane->stream));
 }
 

@@ -19,7 +19,7 @@ static void explain_on_cpu(pit_text *text, const pit_move *move) {
 
 static void explain_on_gpu(pit_text *text, const pit_move *move, pit_link link) {
   pit_append(text, "GPU: ");
-  if (!pit_wants_two_passes(move)) {
+  if (!pit_wants_two_passes(move, link)) {
     pit_explain_launch(text, move, link);
     return;
   }
@@ -82,7 +82,9 @@ static pit_status explain(char *out, size_t size_bytes, const pit_array *dst,
     pit_append(&text, "nothing to copy");
   else if (route->overlaps)
     explain_overlap(&text, route, &move);
-  else if (pit_is_pageable_transfer(route) && !pit_is_left_to_cuda(&move))
+  else if (pit_is_pageable_transfer(route) && pit_is_left_to_cuda(&move))
+    pit_append(&text, "GPU: strategy flat, by CUDA's own copy");
+  else if (pit_is_pageable_transfer(route))
     explain_staging(&text, route, &move);
   else
     explain_direct(&text, route, &move);

@@ -85,7 +85,7 @@ static pit_status keep_launch(void *context, const pit_launch *launch) {
 static bool has_fixed_launches(const pit_group *group) {
   if (group->route.carrier != PIT_BY_GPU || group->route.overlaps) return false;
   for (int64_t move = 0; move < group->count; move++)
-    if (pit_wants_two_passes(&group->moves[move])) return false;
+    if (pit_wants_two_passes(&group->moves[move], group->route.link)) return false;
   return true;
 }
 

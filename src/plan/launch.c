@@ -6,17 +6,13 @@
 #include "plan/tile.h"
 
 enum {
-  LONG_RUN_BYTES = 512,      /* Runs from here up need no tile to be read and written well. */
-  ENGINE_ROW_BYTES = 4096,   /* Rows from here up cross a link at full speed in CUDA's own copy. */
-  CUDA_MAX_PITCH = INT32_MAX /* cudaDevAttrMaxPitch of every GPU that CUDA supports */
+  LONG_RUN_BYTES = 512,       /* Runs from here up need no tile to be read and written well. */
+  ENGINE_UP_BYTES = 4096,     /* Rows from here up cross a link at full speed in CUDA's own copy. */
+  ENGINE_DOWN_BYTES = 1000,
+  ENGINE_GAPPED_DOWN_BYTES = 64, /* Kernels write rows with gaps more slowly across a link. */
+  CUDA_MAX_PITCH = INT32_MAX, /* cudaDevAttrMaxPitch of every GPU that CUDA supports */
+  LINK_SLOWNESS = 8           /* Across a link, planning pays on a move this many times smaller. */
 };
-int64_t pit_tune_engine_row = ENGINE_ROW_BYTES;
-
-/* What a strategy decided, beyond the launch. */
-typedef struct {
-  pit_launch launch;
-  pit_tile_shape shape;
-} decision;
 
 static bool converts(const pit_move *move, pit_link link) {
   (void)link;
@@ -30,25 +26,34 @@ static bool is_one_run(const pit_move *move, pit_link link) {
 
 /* The copy engines leave the multiprocessors to the application's kernels. */
 static bool is_wide_transfer(const pit_move *move, pit_link link) {
-  const pit_axis *rows = &move->axes[1];
+  if (link == PIT_LINK_NONE || !pit_cuda_can_copy(move)) return false;
   int64_t row_bytes = move->axes[0].extent;
-  return link != PIT_LINK_NONE && move->rank == 2 && row_bytes >= pit_tune_engine_row &&
-         rows->src_stride >= row_bytes &&
-         pit_max(rows->src_stride, rows->dst_stride) <= CUDA_MAX_PITCH;
+  if (move->rank == 1 || link == PIT_LINK_SRC) return row_bytes >= ENGINE_UP_BYTES;
+  return row_bytes >= (move->axes[1].dst_stride > row_bytes ? ENGINE_GAPPED_DOWN_BYTES : ENGINE_DOWN_BYTES);
+}
+
+/* Whether runs this short lie too far apart in the source to share a sector. */
+static bool reads_scattered_units(const pit_move *move) {
+  int order[PIT_MOVE_AXES];
+  pit_move_order(move, PIT_SRC, order);
+  return move->axes[0].extent * move->axes[0].src_stride < PIT_SECTOR_BYTES &&
+         pit_abs(move->axes[order[1]].src_stride) > 2 * (int64_t)PIT_SECTOR_BYTES;
 }
 
 /* Whether a tile would lengthen what is read or written in one piece. */
 static bool has_short_runs(const pit_move *move) {
-  int64_t run = move->axes[0].extent;
-  if (move->rank == 1 || run * move->axes[0].dst_stride >= LONG_RUN_BYTES) return false;
-  return !pit_move_keeps_order(move) ||
-         (!pit_move_converts(move) && run < PIT_CHUNK_BYTES && move->axes[1].dst_stride == run &&
-          pit_abs(move->axes[1].src_stride) <= PIT_TILE_GAP_BYTES);
+  int64_t run_bytes = move->axes[0].extent * move->axes[0].dst_stride;
+  if (move->rank == 1 || run_bytes >= 2 * (int64_t)LONG_RUN_BYTES || reads_scattered_units(move))
+    return false;
+  if (run_bytes < LONG_RUN_BYTES && !pit_move_keeps_order(move)) return true;
+  return !pit_move_converts(move) && move->axes[1].dst_stride == run_bytes &&
+         pit_move_grain(move) < PIT_CHUNK_BYTES;
 }
 
+/* Tiles read some bytes twice, which a link does not forgive. */
 static bool wants_tile(const pit_move *move, pit_link link) {
-  int64_t least_bytes = link == PIT_LINK_NONE ? pit_limits.tile_bytes : pit_limits.tile_bytes / 64;
-  return pit_move_bytes(move, PIT_DST) >= least_bytes && has_short_runs(move);
+  return link == PIT_LINK_NONE && pit_move_bytes(move, PIT_DST) >= pit_limits.tile_bytes &&
+         has_short_runs(move);
 }
 
 static bool always(const pit_move *move, pit_link link) {
@@ -56,33 +61,44 @@ static bool always(const pit_move *move, pit_link link) {
   return true;
 }
 
-static bool plan_convert(decision *made, const pit_move *move, pit_link link) {
+static bool plan_convert(pit_launch *launch, const pit_move *move, pit_link link) {
   (void)link;
-  return pit_plan_convert_rows(&made->launch, move);
+  return pit_plan_convert_rows(launch, move);
 }
 
-static bool plan_cuda_copy(decision *made, const pit_move *move, pit_link link) {
-  (void)link;
+bool pit_cuda_can_copy(const pit_move *move) {
+  const pit_axis *rows = &move->axes[1];
+  return !pit_move_converts(move) &&
+         (move->rank == 1 || (move->rank == 2 && rows->src_stride >= move->axes[0].extent &&
+                              pit_max(rows->src_stride, rows->dst_stride) <= CUDA_MAX_PITCH));
+}
+
+void pit_plan_cuda_copy(pit_launch *launch, const pit_move *move) {
   pit_axis rows = move->rank == 2 ? move->axes[1] : (pit_axis){1, 0, 0};
-  made->launch.kernel = PIT_NO_KERNEL;
-  made->launch.arguments.copy = (pit_cuda_copy){move->dst,   move->src,       move->axes[0].extent,
-                                                rows.extent, rows.dst_stride, rows.src_stride};
+  launch->kernel = PIT_NO_KERNEL;
+  launch->arguments.copy = (pit_cuda_copy){move->dst,   move->src,       move->axes[0].extent,
+                                           rows.extent, rows.dst_stride, rows.src_stride};
+}
+
+static bool plan_cuda_copy(pit_launch *launch, const pit_move *move, pit_link link) {
+  (void)link;
+  pit_plan_cuda_copy(launch, move);
   return true;
 }
 
-static bool plan_tile(decision *made, const pit_move *move, pit_link link) {
-  return pit_choose_tile(&made->launch, &made->shape, move, link);
+static bool plan_tile(pit_launch *launch, const pit_move *move, pit_link link) {
+  (void)link;
+  return pit_choose_tile(launch, move);
 }
 
-static bool plan_rows(decision *made, const pit_move *move, pit_link link) {
-  (void)link;
-  return pit_plan_copy_rows(&made->launch, move);
+static bool plan_rows(pit_launch *launch, const pit_move *move, pit_link link) {
+  return pit_plan_copy_rows(launch, move, link);
 }
 
 typedef struct {
   const char *name;
   bool (*applies)(const pit_move *move, pit_link link);
-  bool (*plan)(decision *made, const pit_move *move, pit_link link);
+  bool (*plan)(pit_launch *launch, const pit_move *move, pit_link link);
 } strategy;
 
 static const strategy strategies[] = {
@@ -94,10 +110,10 @@ static const strategy strategies[] = {
 };
 
 /* The first strategy that applies and fits one launch, or NULL. Only the first converts. */
-static const strategy *decide(decision *made, const pit_move *move, pit_link link) {
+static const strategy *decide(pit_launch *launch, const pit_move *move, pit_link link) {
   int count = pit_move_converts(move) ? 1 : PIT_COUNT_OF(strategies);
   for (const strategy *next = strategies; next < strategies + count; next++)
-    if (next->applies(move, link) && next->plan(made, move, link)) return next;
+    if (next->applies(move, link) && next->plan(launch, move, link)) return next;
   return NULL;
 }
 
@@ -117,9 +133,9 @@ typedef bool (*planner)(pit_status *status, const pit_move *move, pit_link link,
 
 static bool copy_once(pit_status *status, const pit_move *move, pit_link link,
                       pit_launch_sink sink) {
-  decision made;
-  if (!decide(&made, move, link)) return false;
-  *status = sink.take(sink.context, &made.launch);
+  pit_launch launch;
+  if (!decide(&launch, move, link)) return false;
+  *status = sink.take(sink.context, &launch);
   return true;
 }
 
@@ -153,7 +169,7 @@ pit_status pit_plan_launches(const pit_move *moves, int64_t count, pit_link link
   pit_launch batch, rows;
   pit_begin_batch(&batch);
   for (const pit_move *move = moves; move < moves + count; move++) {
-    if (!joins_batch(move, link) || !pit_plan_copy_rows(&rows, move)) {
+    if (!joins_batch(move, link) || !pit_plan_copy_rows(&rows, move, link)) {
       PIT_TRY(plan_by_halves(copy_once, move, link, sink));
     } else if (!pit_add_to_batch(&batch, &rows)) {
       PIT_TRY(sink.take(sink.context, &batch));
@@ -174,17 +190,26 @@ pit_status pit_plan_fill(const pit_move *move, pit_launch_sink sink) {
   return PIT_OK;
 }
 
-bool pit_wants_two_passes(const pit_move *move) {
-  return pit_move_converts(move) && wants_tile(move, PIT_LINK_NONE);
+/* Across a link, kernels are at their best on words of 4 bytes or more, in order. */
+bool pit_wants_two_passes(const pit_move *move, pit_link link) {
+  if (link == PIT_LINK_NONE) return pit_move_converts(move) && wants_tile(move, link);
+  pit_side far = link == PIT_LINK_DST ? PIT_DST : PIT_SRC;
+  if (move->rank == 1 || pit_move_bytes(move, far) < pit_limits.tile_bytes / LINK_SLOWNESS ||
+      is_wide_transfer(move, link))
+    return false;
+  int64_t run_bytes = move->axes[0].extent * pit_axis_stride(&move->axes[0], far);
+  if (pit_move_contiguous_bytes(move, far) == run_bytes) return false;
+  if (!pit_move_keeps_order(move)) return run_bytes < ENGINE_UP_BYTES;
+  return !pit_move_converts(move) && pit_move_grain(move) < 4;
 }
 
-static void explain_tile(pit_text *text, const decision *made, const pit_move *move) {
-  const pit_tile_arguments *tile = &made->launch.arguments.tile;
+static void explain_tile(pit_text *text, const pit_launch *launch, const pit_move *move) {
+  const pit_tile_arguments *tile = &launch->arguments.tile;
   pit_append(text,
              ", vectors of 16 bytes gathered in units of %" PRId64 "; a tile is read as %" PRIu32
              " rows of %" PRId32 " bytes and written as %" PRIu32 " rows of %" PRId32 " bytes%s",
              pit_move_grain(move), tile->from.rows.count, tile->from.run_bytes, tile->to.rows.count,
-             tile->to.run_bytes, made->shape.trimmed ? ", trimmed to whole sectors" : "");
+             tile->to.run_bytes, tile->trimmed_axis >= 0 ? ", trimmed to whole sectors" : "");
 }
 
 static void explain_rows(pit_text *text, const pit_launch *launch) {
@@ -215,11 +240,11 @@ static void explain_side(pit_text *text, const pit_move *move, pit_side side) {
 }
 
 void pit_explain_launch(pit_text *text, const pit_move *move, pit_link link) {
-  decision made;
+  pit_launch launch;
   pit_move part = *move, halves[2];
   const strategy *chosen;
   int64_t launches = 1;
-  for (; !(chosen = decide(&made, &part, link)); launches *= 2) {
+  for (; !(chosen = decide(&launch, &part, link)); launches *= 2) {
     halve(halves, &part);
     part = halves[1];
   }
@@ -227,9 +252,9 @@ void pit_explain_launch(pit_text *text, const pit_move *move, pit_link link) {
   if (chosen->plan == plan_cuda_copy)
     pit_append(text, ", by CUDA's own copy");
   else if (chosen->plan == plan_tile)
-    explain_tile(text, &made, &part);
+    explain_tile(text, &launch, &part);
   else
-    explain_rows(text, &made.launch);
+    explain_rows(text, &launch);
   if (launches > 1) pit_append(text, ", in up to %" PRId64 " launches", launches);
   explain_side(text, move, PIT_DST);
   explain_side(text, move, PIT_SRC);

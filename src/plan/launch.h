@@ -41,11 +41,16 @@ typedef enum { PIT_LINK_NONE, PIT_LINK_DST, PIT_LINK_SRC } pit_link;
 pit_status pit_plan_launches(const pit_move *moves, int64_t count, pit_link link,
                              pit_launch_sink sink);
 
+/* Whether a move is one run, or rows that CUDA's 2D copy takes; and that copy. */
+bool pit_cuda_can_copy(const pit_move *move);
+void pit_plan_cuda_copy(pit_launch *launch, const pit_move *move);
+
 /* Launches for a fill. Its source is on the host, and is copied into the launches. */
 pit_status pit_plan_fill(const pit_move *move, pit_launch_sink sink);
 
-/* Whether a converting move is better done in two: one that permutes and one that converts. */
-bool pit_wants_two_passes(const pit_move *move);
+/* Whether a move is better done in two passes: one that permutes, and one that converts or crosses
+ * the link. */
+bool pit_wants_two_passes(const pit_move *move, pit_link link);
 
 void pit_explain_launch(pit_text *text, const pit_move *move, pit_link link);
 
@@ -59,6 +64,12 @@ static inline int64_t pit_move_grain(const pit_move *move) {
   return pit_alignment(move->axes[0].extent | pit_move_address_bits(move, PIT_DST) |
                            pit_move_address_bits(move, PIT_SRC),
                        PIT_CHUNK_BYTES);
+}
+
+/* Whether rows of `row_bytes` mostly end at real gaps, not at elements that a neighbour will soon
+ * write. Rows within one sector gain nothing. */
+static inline bool pit_edges_need_prefetch(const pit_move *move, int64_t row_bytes) {
+  return row_bytes > PIT_SECTOR_BYTES && pit_move_contiguous_bytes(move, PIT_DST) <= 2 * row_bytes;
 }
 
 static inline pit_span pit_readable_span(const pit_move *move) {

@@ -1,10 +1,11 @@
 #include "plan/loads.h"
 
+#include "plan/launch.h"
 #include "plan/limits.h"
 
 /* Enough loads for the CPU and the link to work at the same time. */
 enum { LOADS_WANTED = 4 };
-int64_t pit_tune_loads = LOADS_WANTED;
+int64_t pit_tune_width = 256, pit_tune_loads = LOADS_WANTED;
 
 void pit_begin_loads(pit_load_cursor *cursor, const pit_move *moves, int64_t count,
                      pit_side host_side) {
@@ -45,7 +46,8 @@ int64_t pit_next_load(pit_move *legs, pit_load_cursor *cursor, char *chunk, pit_
   return count;
 }
 
+/* CUDA takes a third of a microsecond for each row of an odd width. */
 bool pit_is_left_to_cuda(const pit_move *move) {
-  return move->rank == 1 && !pit_move_converts(move) &&
-         move->axes[0].extent <= pit_limits.unstaged_bytes;
+  return pit_move_count(move) <= pit_limits.unstaged_bytes && pit_cuda_can_copy(move) &&
+         (move->rank == 1 || move->axes[1].extent <= 8 || move->axes[0].extent % pit_tune_width == 0);
 }

@@ -1,2 +1,3 @@
 portable_sources += files('launch.c', 'limits.c', 'loads.c', 'move.c', 'overlap.c', 'passes.c',
-  'pieces.c', 'route.c', 'rows.c', 'schedule.c', 'swizzle.c', 'tile.c', 'tile_shape.c')
+  'pieces.c', 'route.c', 'rows.c', 'schedule.c', 'swizzle.c', 'tile.c', 'tile_cost.c',
+  'tile_shape.c')

@@ -1,4 +1,5 @@
-/* A move that both permutes and converts, as two passes through scratch memory. */
+/* A move as two passes through scratch memory: one rearranges, and the other, in the order of one
+ * side, converts or crosses the link. */
 #ifndef PIT_PLAN_PASSES_H
 #define PIT_PLAN_PASSES_H
 

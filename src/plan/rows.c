@@ -26,15 +26,16 @@ static bool lay_out_slots(pit_launch *launch, pit_rows *rows, pit_walk_axis *axe
                      .run_bytes = run_bytes,
                      .slots = (uint32_t)slots,
                      .row_slots = pit_radix_of(row_slots),
-                     .edge_slots = (uint32_t)edge_slots, .tune_touch = pit_tune_lead,
-                     .rank = move->rank - 1};
+                     .edge_slots = (uint8_t)edge_slots, .prefetches = pit_tune_lead >= 0 && pit_edges_need_prefetch(move, run_bytes), .tune_ahead = move->rank > 1 ? pit_max(pit_tune_lead, 0) / run_bytes * move->axes[1].dst_stride : 0,
+                     .rank = (uint8_t)(move->rank - 1)};
   for (int axis = 1; axis < move->rank; axis++) {
     const pit_axis *from = &move->axes[axis];
     axes[axis - 1] =
         (pit_walk_axis){from->dst_stride, from->src_stride, pit_radix_of(from->extent)};
   }
+  int64_t slots_per_thread = launch->kernel == PIT_KERNEL_CONVERT ? PIT_MOST_SLOTS : pit_slots_per_thread((int)vector_bytes, (int)unit_bytes);
   launch->threads = PIT_ROWS_THREADS;
-  launch->blocks = (uint32_t)pit_ceil_div(slots, (int64_t)PIT_ROWS_THREADS * PIT_SLOTS_PER_THREAD);
+  launch->blocks = (uint32_t)pit_ceil_div(slots, PIT_ROWS_THREADS * slots_per_thread);
   launch->shared_bytes = 0;
   return true;
 }
@@ -48,11 +49,19 @@ static bool plan_rows(pit_launch *launch, pit_kernel kernel, const pit_move *mov
   return lay_out_slots(launch, &arguments->rows, arguments->axes, move, vector_bytes, unit_bytes);
 }
 
-bool pit_plan_copy_rows(pit_launch *launch, const pit_move *move) {
-  int64_t grain = pit_move_grain(move), words = move->axes[0].extent / grain;
-  bool whole_words = grain == PIT_CHUNK_BYTES || words <= 16;
-  if (pit_tune_words) whole_words = pit_tune_words == 1;
-  if (whole_words)
+/* Words need no edges, but their warps may split sectors. That does no harm in rows of a sector or
+ * less, in whole sectors, or in a dense destination, which they write in whole lines. */
+static bool suits_words(const pit_move *move, int64_t grain, pit_link link) {
+  int64_t run_bytes = move->axes[0].extent;
+  if (run_bytes <= PIT_SECTOR_BYTES) return true;
+  bool dense = move->rank > 1 && move->axes[1].dst_stride == run_bytes;
+  if (grain < PIT_CHUNK_BYTES) return dense && grain >= 4 && link == PIT_LINK_DST;
+  return dense || (pit_move_address_bits(move, PIT_DST) | run_bytes) % PIT_SECTOR_BYTES == 0;
+}
+
+bool pit_plan_copy_rows(pit_launch *launch, const pit_move *move, pit_link link) {
+  int64_t grain = pit_move_grain(move);
+  if (pit_tune_words ? pit_tune_words == 1 : suits_words(move, grain, link))
     return plan_rows(launch, pit_sized_kernel(PIT_KERNEL_WORDS_1, grain), move, grain, grain);
   return plan_rows(launch, grain >= 4 ? PIT_KERNEL_CHUNKS_4 : PIT_KERNEL_CHUNKS_1, move,
                    PIT_CHUNK_BYTES, grain >= 4 ? 4 : 1);

@@ -4,7 +4,7 @@
 
 #include "plan/launch.h"
 
-bool pit_plan_copy_rows(pit_launch *launch, const pit_move *move);
+bool pit_plan_copy_rows(pit_launch *launch, const pit_move *move, pit_link link);
 bool pit_plan_convert_rows(pit_launch *launch, const pit_move *move);
 
 /* The run of `move`, which is the pattern, has at most PIT_PATTERN_BYTES. */

@@ -5,7 +5,6 @@ enum {
   WARP = 32,
   BANKS = 32,
   BANK_BYTES = 4,
-  CHUNK_BITS = 0x00700070, /* which of the 8 chunks of a line, in both halves of a word */
   FIRST_SHIFT = 3,         /* the bits that name the line */
   LAST_SHIFT = 9
 };
@@ -41,19 +40,17 @@ static int count_passes(const uint32_t offsets[WARP], const pit_tile_arguments *
   return passes;
 }
 
-void pit_choose_swizzle(pit_tile_arguments *tile, int unit_bytes) {
+uint32_t pit_choose_swizzle(pit_tile_arguments *tile, int unit_bytes) {
   uint32_t offsets[WARP], best_shift = 0;
   find_first_gather(offsets, tile, unit_bytes);
-  tile->swizzle_shift = tile->swizzle_mask = 0;
+  pit_set_swizzle(tile, 0);
   int best = count_passes(offsets, tile, unit_bytes);
-  tile->swizzle_mask = CHUNK_BITS;
-  for (tile->swizzle_shift = FIRST_SHIFT; tile->swizzle_shift <= LAST_SHIFT;
-       tile->swizzle_shift++) {
+  for (uint32_t shift = FIRST_SHIFT; shift <= LAST_SHIFT; shift++) {
+    pit_set_swizzle(tile, shift);
     int passes = count_passes(offsets, tile, unit_bytes);
     if (passes >= best) continue;
     best = passes;
-    best_shift = tile->swizzle_shift;
+    best_shift = shift;
   }
-  tile->swizzle_shift = best_shift;
-  tile->swizzle_mask = best_shift != 0 ? CHUNK_BITS : 0;
+  return best_shift;
 }

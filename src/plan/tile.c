@@ -3,7 +3,13 @@
 
 #include "plan/limits.h"
 
-enum { LINE_BYTES = 128 };
+enum {
+  LINE_BYTES = 128,
+  THREADS = 256,
+  MANY_TILES = 4096,
+  CACHED_BYTES = 2 << 20 /* Tiles this far apart in the grid still share what the L2 cache holds. */
+};
+int pit_tune_order;
 
 typedef struct {
   const pit_move *move;
@@ -41,23 +47,33 @@ static void add_grid_axis(builder *b, int axis, int64_t *tiles) {
                       pit_radix_of(pit_min(count, INT32_MAX)), (uint32_t)step};
 }
 
+/* The fastest axis on one side that is cut and not yet taken, or 0. */
+static int next_cut(const builder *b, pit_side side, const bool *taken) {
+  for (int place = 1; place < b->move->rank; place++) {
+    int axis = side == PIT_DST ? place : b->src_order[place];
+    if (!taken[axis] && is_cut(b, axis)) return axis;
+  }
+  return 0;
+}
+
+static int64_t tiles_along(const builder *b, int axis) {
+  return b->move->axes[axis].extent / b->shape->extents[axis];
+}
+
 /* Takes the fastest axis that is left on each side in turn, so that the tiles in flight together
- * cover long stretches of both. Gives the number of tiles. */
-static int64_t lay_out_grid(builder *b) {
+ * cover long stretches of both. The destination goes first, unless its axis is so long that
+ * neighbours in the source would not meet in the cache. Gives the number of tiles. */
+static int64_t lay_out_grid(builder *b, int64_t tile_bytes) {
   bool taken[PIT_MOVE_AXES] = {false};
-  int next[2] = {0, 0};
-  int64_t tiles = 1;
+  int64_t tiles = 1, dst_tiles = tiles_along(b, next_cut(b, PIT_DST, taken));
+  bool src_first = dst_tiles * tile_bytes > CACHED_BYTES &&
+                   tiles_along(b, next_cut(b, PIT_SRC, taken)) < dst_tiles / 2;
+  src_first ^= pit_tune_order;
   b->tile->grid_rank = 0;
   b->tile->trimmed_axis = -1;
-  int order = b->shape->tune_order;
-  for (pit_side side = order & 1 ? PIT_SRC : PIT_DST;;
-       side = order & 2 ? side : pit_other_side(side)) {
-    int axis = 0;
-    while (next[side] < b->move->rank && (taken[axis] || !is_cut(b, axis))) {
-      axis = side == PIT_DST ? next[side] : b->src_order[next[side]];
-      next[side]++;
-    }
-    if (taken[axis] || !is_cut(b, axis)) return tiles;
+  for (pit_side side = src_first ? PIT_SRC : PIT_DST;; side = pit_other_side(side)) {
+    int axis = next_cut(b, side, taken);
+    if (axis == 0) return tiles;
     taken[axis] = true;
     add_grid_axis(b, axis, &tiles);
   }
@@ -212,26 +228,25 @@ bool pit_plan_tile(pit_launch *launch, const pit_move *move, const pit_tile_shap
   pit_tile_arguments *tile = &launch->arguments.tile;
   builder b = {.move = move, .shape = shape, .tile = tile, .unit_bytes = pit_move_grain(move)};
   pit_move_order(move, PIT_SRC, b.src_order);
-  int64_t tiles = lay_out_grid(&b);
+  int64_t tile_bytes = 1;
+  for (int axis = 0; axis < move->rank; axis++) tile_bytes *= shape->extents[axis];
+  int64_t tiles = lay_out_grid(&b, tile_bytes);
   if (tiles > pit_limits.launch_slots || !lay_out_source(&b)) return false;
   lay_out_columns(&b);
   lay_out_destination(&b, tile->columns.count * b.unit_bytes);
-  tile->tune_touch = shape->tune_lead;
+  tile->prefetches = pit_edges_need_prefetch(move, tile->to.run_bytes);
   lay_out_column_copies(&b);
   tile->dst = move->dst;
   tile->src_span = pit_readable_span(move);
   tile->tiles = (uint32_t)tiles;
-  tile->tiles_per_block = (uint32_t)shape->tiles_per_block;
+  /* Tables for single bytes cost enough to be worth using twice. */
+  tile->tiles_per_block = b.unit_bytes == 1 && tiles >= MANY_TILES ? 2 : 1;
   int64_t shared_bytes = place_tables(&b);
   if (shared_bytes > PIT_TILE_SHARED_BYTES) return false;
-  pit_choose_swizzle(tile, (int)b.unit_bytes);
-  if (shape->tune_swizzle) tile->swizzle_shift = 3, tile->swizzle_mask = 0x00700070;
-
-  int64_t wave = pit_min(shape->tune_wave, pit_ceil_div(tiles, shape->tiles_per_block));
-  tile->wave = pit_radix_of(wave);
+  pit_set_swizzle(tile, shape->swizzle_shift);
   launch->kernel = pit_sized_kernel(PIT_KERNEL_TILE_1, b.unit_bytes);
-  launch->threads = (uint32_t)shape->threads;
-  launch->blocks = (uint32_t)(pit_ceil_div(tiles, wave * shape->tiles_per_block) * wave);
+  launch->threads = THREADS;
+  launch->blocks = (uint32_t)pit_ceil_div(tiles, tile->tiles_per_block);
   launch->shared_bytes = (uint32_t)shared_bytes;
   return true;
 }

@@ -8,21 +8,24 @@ typedef struct {
   int64_t extents[PIT_MOVE_AXES]; /* the run is always whole */
   int row_axes; /* how many of the move's first axes make a destination row */
   bool trimmed; /* Tiles overlap along destination rows, and write whole sectors only. */
-  int threads, tiles_per_block;
-  int tune_order, tune_wave, tune_lead, tune_swizzle;
+  uint32_t swizzle_shift; /* 0 for none */
 } pit_tile_shape;
 
-/* The tile with the lowest estimated cost. False when none fits shared memory. */
-bool pit_choose_tile(pit_launch *launch, pit_tile_shape *shape, const pit_move *move,
-                     pit_link link);
+/* Plans the tile with the lowest estimated cost. False when none fits. */
+bool pit_choose_tile(pit_launch *launch, const pit_move *move);
 
-void pit_shape_tile(pit_tile_shape *shape, const pit_move *move, int64_t dst_bytes,
-                    int64_t src_bytes, bool trim);
 /* False when the tile does not fit shared memory, or the move does not fit one launch. */
 bool pit_plan_tile(pit_launch *launch, const pit_move *move, const pit_tile_shape *shape);
 
-/* Sets the swizzle under which gathering meets the fewest bank conflicts. */
-void pit_choose_swizzle(pit_tile_arguments *tile, int unit_bytes);
+double pit_tile_cost(const pit_launch *launch, const pit_move *move, int64_t unit_bytes);
+
+/* The swizzle under which gathering meets the fewest bank conflicts. Changes `tile`'s own. */
+uint32_t pit_choose_swizzle(pit_tile_arguments *tile, int unit_bytes);
+
+static inline void pit_set_swizzle(pit_tile_arguments *tile, uint32_t shift) {
+  tile->swizzle_shift = shift;
+  tile->swizzle_mask = shift != 0 ? 0x00700070 : 0; /* which chunk of a line, in both halves */
+}
 
 /* By how many indices trimmed tiles overlap, along an axis with this destination stride. */
 static inline int64_t pit_trim_overlap(int64_t stride_bytes, int64_t unit_bytes) {
