@@ -18,6 +18,10 @@
 #include <cuda_runtime_api.h>
 #endif
 
+#ifdef PIT_DOUBLE
+#include "double/double.h"
+#endif
+
 PIT_BEGIN_C
 
 #define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))

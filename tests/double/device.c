@@ -1,0 +1,84 @@
+/* Devices: their number, attributes and peers. */
+#include "runtime.h"
+
+static bool peers[DOUBLE_MAX_DEVICES][DOUBLE_MAX_DEVICES];
+
+static bool exists(int device) { return device >= 0 && device < double_settings.device_count; }
+
+bool peer_is_enabled(int device, int peer) { return peers[device][peer]; }
+
+cudaError_t cudaGetDeviceCount(int *count) {
+  BEGIN(false);
+  if (!injected) *count = double_settings.device_count;
+  return injected;
+}
+
+cudaError_t cudaGetDevice(int *device) {
+  BEGIN(false);
+  if (!injected) *device = runtime_device;
+  return injected;
+}
+
+cudaError_t cudaSetDevice(int device) {
+  BEGIN(false);
+  TRY(injected);
+  REQUIRE(exists(device), cudaErrorInvalidDevice);
+  runtime_device = device;
+  return cudaSuccess;
+}
+
+cudaError_t cudaDeviceSynchronize(void) {
+  BEGIN(true);
+  TRY(check_device_wait(runtime_device));
+  runtime_counters.waits++;
+  finish_device(runtime_device);
+  trim_pools(runtime_device);
+  return injected;
+}
+
+cudaError_t cudaDeviceReset(void) {
+  BEGIN_OR_FAIL();
+  finish_device(runtime_device);
+  reset_queues(runtime_device);
+  reset_memory(runtime_device);
+  reset_pools(runtime_device);
+  reset_kernels(runtime_device);
+  for (int peer = 0; peer < DOUBLE_MAX_DEVICES; peer++)
+    peers[runtime_device][peer] = peers[peer][runtime_device] = false;
+  return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attribute, int device) {
+  BEGIN_OR_FAIL();
+  REQUIRE(exists(device), cudaErrorInvalidDevice);
+  switch (attribute) {
+  case cudaDevAttrMaxPitch: *value = (int)double_settings.max_pitch_bytes; break;
+  case cudaDevAttrMultiProcessorCount: *value = 4; break;
+  case cudaDevAttrL2CacheSize: *value = 1 << 20; break;
+  case cudaDevAttrConcurrentManagedAccess:
+    *value = double_settings.concurrent_managed_access;
+    break;
+  case cudaDevAttrMaxSharedMemoryPerBlockOptin: *value = MAX_SHARED_BYTES; break;
+  case cudaDevAttrMemoryPoolsSupported: *value = double_settings.memory_pools; break;
+  default: return runtime_report(cudaErrorInvalidValue);
+  }
+  return cudaSuccess;
+}
+
+cudaError_t cudaDeviceCanAccessPeer(int *can, int device, int peer) {
+  BEGIN_OR_FAIL();
+  REQUIRE(exists(device) && exists(peer), cudaErrorInvalidDevice);
+  *can = double_settings.peer_access && device != peer;
+  return cudaSuccess;
+}
+
+cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned flags) {
+  BEGIN_OR_FAIL();
+  TRY(check_unsafe_call());
+  REQUIRE(flags == 0, cudaErrorInvalidValue);
+  REQUIRE(exists(peer) && peer != runtime_device, cudaErrorInvalidDevice);
+  REQUIRE(double_settings.peer_access, cudaErrorPeerAccessUnsupported);
+  REQUIRE(!peers[runtime_device][peer], cudaErrorPeerAccessAlreadyEnabled);
+  peers[runtime_device][peer] = true;
+  return cudaSuccess;
+}
