@@ -9,7 +9,7 @@ subdir('io')
 subdir('containers')
 
 private_include = [public_include, generated_include, kernel_include, include_directories('.')]
-private_args = ['-D_GNU_SOURCE', '-ffp-contract=off']
+private_args = ['-D_GNU_SOURCE', '-ffp-contract=off', '-fno-trapping-math']
 system_deps = [dependency('threads'), cc.find_library('m', required: false)]
 
 portable = static_library('portable', portable_sources, generated_headers,

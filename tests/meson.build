@@ -30,6 +30,7 @@ subdir('support')
 
 subdir('bench')
 subdir('core')
+subdir('host')
 subdir('io')
 subdir('containers')
 subdir('build')

@@ -1,38 +1,131 @@
+/* Decides how many threads a move gets and whether it streams, and shares out its blocks. */
 #include "host/host.h"
 
-#include "array/convert.h"
+#include "host/plan.h"
+#include "host/pool.h"
 
+#include <inttypes.h>
+#include <ndpitch/copy.h>
 #include <string.h>
 
-static void move_axis(const pit_move *move, int axis, char *dst, const char *src) {
-  const pit_axis *along = &move->axes[axis];
-  if (axis == 0 && !pit_move_converts(move)) {
-    memcpy(dst, src, (size_t)along->extent);
+int64_t pit_tune[16] = {2048, 2048, 32768, 1024, 1, 1024, 512, 32768, 1};
+
+enum {
+  STREAM_BYTES = 16 << 20, /* A destination this large would leave the caches before it is read. */
+  PARALLEL_COST = 512 << 10, /* Below this, waking threads takes longer than the move. */
+  MAX_TASK_COST = 1 << 20,
+  TASKS_PER_THREAD = 8, /* So that a slow thread's share goes to the others. */
+};
+
+/* About the bytes that a dense copy would move in the same time. */
+static int64_t cost_of(const pit_move *move) {
+  const pit_axis *run = &move->axes[0];
+  int64_t cost = pit_max(8, run->extent * pit_max(run->dst_stride, run->src_stride));
+  for (int axis = 1; axis < move->rank; axis++) cost *= move->axes[axis].extent;
+  return cost;
+}
+
+static bool should_stream(pit_stores stores, int64_t dst_bytes) {
+  return stores == PIT_STORES_BY_SIZE ? dst_bytes >= STREAM_BYTES : stores == PIT_STORES_STREAMED;
+}
+
+static int threads_for(int64_t cost) {
+  return cost < PARALLEL_COST ? 1 : (int)pit_min(pit_get_threads(), cost / TUNE_TASK);
+}
+
+/* Work on `count` items, blocks or moves, that threads take in ranges. */
+typedef struct shared_work {
+  void (*run_range)(const struct shared_work *work, int64_t first, int64_t end);
+  const void *items;
+  int64_t count, items_per_task;
+  bool streams;
+} shared_work;
+
+static void run_task(const void *context, int64_t index) {
+  const shared_work *work = context;
+  int64_t first = index * work->items_per_task;
+  work->run_range(work, first, pit_min(first + work->items_per_task, work->count));
+  if (work->streams) pit_best_kernels()->end_streams();
+}
+
+static void share_out(shared_work work, int64_t cost) {
+  int threads = threads_for(cost);
+  if (threads == 1) {
+    work.items_per_task = work.count;
+    run_task(&work, 0);
     return;
   }
-  for (int64_t index = 0; index < along->extent; index++) {
-    char *to = dst + index * along->dst_stride;
-    const char *from = src + index * along->src_stride;
-    if (axis > 0) {
-      move_axis(move, axis - 1, to, from);
-      continue;
-    }
-    pit_bits value = {0, 0};
-    memcpy(&value, from, (size_t)along->src_stride);
-    value = pit_convert(value, move->dst_dtype, move->src_dtype);
-    memcpy(to, &value, (size_t)along->dst_stride);
+  int64_t task_cost = cost / threads / TASKS_PER_THREAD;
+  task_cost = pit_min(pit_max(task_cost, TUNE_TASK), MAX_TASK_COST);
+  work.items_per_task = pit_ceil_div(work.count, cost / task_cost);
+  pit_parallel_for(run_task, &work, pit_ceil_div(work.count, work.items_per_task), threads);
+}
+
+static void run_blocks(const shared_work *work, int64_t first, int64_t end) {
+  pit_run_blocks(work->items, first, end);
+}
+
+static bool is_memcpy(const pit_move *move, bool streams) {
+  return move->rank == 1 && !streams && !pit_move_converts(move);
+}
+
+static void run_alone(const pit_move *move, bool streams) {
+  if (is_memcpy(move, streams)) {
+    memcpy(move->dst, move->src, (size_t)move->axes[0].extent);
+    return;
   }
+  pit_host_plan plan;
+  pit_plan_host_move(&plan, move, pit_best_kernels(), streams);
+  pit_run_blocks(&plan, 0, plan.block_count);
+}
+
+static void run_shared(const pit_move *move, bool streams) {
+  pit_host_plan plan;
+  pit_plan_host_move(&plan, move, pit_best_kernels(), streams);
+  share_out((shared_work){run_blocks, &plan, plan.block_count, 0, streams}, cost_of(move));
 }
 
 void pit_host_move(const pit_move *move, pit_stores stores) {
-  (void)stores;
-  move_axis(move, move->rank - 1, move->dst, move->src);
+  bool streams = should_stream(stores, pit_move_bytes(move, PIT_DST));
+  if (!streams && threads_for(cost_of(move)) == 1)
+    run_alone(move, false);
+  else
+    run_shared(move, streams);
+}
+
+static void run_small_moves(const shared_work *work, int64_t first, int64_t end) {
+  const pit_move *moves = work->items;
+  for (int64_t index = first; index < end; index++)
+    if (cost_of(&moves[index]) < PARALLEL_COST) run_alone(&moves[index], work->streams);
 }
 
 void pit_host_move_many(const pit_move *moves, int64_t count, pit_stores stores) {
-  for (int64_t index = 0; index < count; index++) pit_host_move(&moves[index], stores);
+  if (count == 1) {
+    pit_host_move(moves, stores);
+    return;
+  }
+  int64_t dst_bytes = 0, small_cost = 0;
+  for (int64_t index = 0; index < count && dst_bytes < STREAM_BYTES; index++)
+    dst_bytes += pit_move_bytes(&moves[index], PIT_DST);
+  bool streams = should_stream(stores, dst_bytes);
+  for (int64_t index = 0; index < count; index++) {
+    int64_t cost = cost_of(&moves[index]);
+    if (cost < PARALLEL_COST)
+      small_cost += cost;
+    else
+      run_shared(&moves[index], streams);
+  }
+  if (small_cost > 0)
+    share_out((shared_work){run_small_moves, moves, count, 0, streams}, small_cost);
 }
 
 void pit_host_explain(char *text, size_t size_bytes, const pit_move *move) {
-  snprintf(text, size_bytes, "rows of %lld", (long long)move->axes[0].extent);
+  pit_host_plan plan;
+  bool streams = should_stream(PIT_STORES_BY_SIZE, pit_move_bytes(move, PIT_DST));
+  pit_plan_host_move(&plan, move, pit_best_kernels(), streams);
+  int threads = (int)pit_min(threads_for(cost_of(move)), plan.block_count);
+  snprintf(text, size_bytes,
+           "%s, %d-byte vectors (%s), blocks of %" PRId64 " x %" PRId64 ", %s stores, %d thread%s",
+           plan.strategy, plan.kernels->vector_bytes, plan.kernels->name, plan.height.full,
+           plan.width.full, streams ? "streamed" : "cached", threads, threads == 1 ? "" : "s");
 }

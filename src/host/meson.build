@@ -1,1 +1,10 @@
-portable_sources += files('host.c', 'thread_count.c')
+portable_sources += files(
+  'blocks.c',
+  'conversion.c',
+  'host.c',
+  'kernels_avx2.c',
+  'kernels_portable.c',
+  'pool.c',
+  'plan.c',
+  'thread_count.c',
+)

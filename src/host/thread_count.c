@@ -1,4 +1,4 @@
-/* How many threads host work may use. */
+/* How many threads host work may use, and where they run. */
 #include "array/error.h"
 #include "host/pool.h"
 
@@ -11,13 +11,21 @@
 /* 0 until it is set or first needed. */
 static atomic_int thread_count;
 
+/* One cpu_set_t holds 1024 processors, and the kernel refuses a mask that is too short. */
+typedef cpu_set_t processor_mask[8];
+
+static bool get_process_mask(processor_mask mask) {
+  return sched_getaffinity(getpid(), sizeof(processor_mask), mask) == 0;
+}
+
 int pit_processor_count(void) {
-#ifdef CPU_COUNT_S
-  cpu_set_t allowed[8]; /* One set holds 1024 processors, and the kernel refuses too few. */
-  if (sched_getaffinity(getpid(), sizeof allowed, allowed) == 0)
-    return CPU_COUNT_S(sizeof allowed, allowed);
-#endif
-  return (int)pit_max(1, sysconf(_SC_NPROCESSORS_ONLN));
+  processor_mask mask;
+  return get_process_mask(mask) ? CPU_COUNT_S(sizeof mask, mask) : 1;
+}
+
+void pit_use_all_processors(void) {
+  processor_mask mask;
+  if (get_process_mask(mask)) sched_setaffinity(0, sizeof mask, mask);
 }
 
 static int default_thread_count(void) {

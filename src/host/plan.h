@@ -1,0 +1,70 @@
+/* A plan cuts a move into blocks of one shape, and names the strategy that moves a block. */
+#ifndef PIT_HOST_PLAN_H
+#define PIT_HOST_PLAN_H
+
+#include "host/conversion.h"
+#include "plan/move.h"
+
+enum {
+  PIT_MAX_TILE_SIDE = 1024,
+  PIT_TILE_BYTES = 256 * 1024, /* The most source bytes in a block that passes through a buffer. */
+};
+
+typedef struct pit_host_plan pit_host_plan;
+
+/* What its width and height count depends on the strategy. */
+typedef struct {
+  char *dst;
+  const char *src;
+  int64_t width, height;
+  int64_t dst_ahead_bytes, src_ahead_bytes; /* To the thread's next block; 0 when there is none. */
+} pit_block;
+
+typedef void pit_block_mover(const pit_host_plan *plan, const pit_block *block);
+
+/* One side of the blocks: `full` long, but `last` long at the end of loop number `loop`. */
+typedef struct {
+  int64_t full, last;
+  int loop; /* -1 when all blocks are alike. */
+} pit_block_side;
+
+struct pit_host_plan {
+  const pit_move *move;
+  const pit_host_kernels *kernels;
+  const char *strategy;
+  pit_block_mover *move_block;
+  bool streams;
+  pit_conversion conversion; /* Set if the move converts. */
+  int64_t dst_run_bytes, src_run_bytes;
+
+  pit_block_side width, height;
+  int loop_count;
+  pit_axis loops[PIT_MOVE_AXES]; /* From block to block, innermost first. */
+  int64_t block_count;
+
+  /* Planes only: the axis that counts them. */
+  int plane_axis;
+
+  /* Tiles only: the tables of pit_tile, and how many rows at a time adjoin in the destination. */
+  int64_t adjoining_rows;
+  int64_t src_columns[PIT_MAX_TILE_SIDE], src_rows[PIT_MAX_TILE_SIDE];
+  int64_t dst_rows[PIT_MAX_TILE_SIDE], buffer_rows[PIT_MAX_TILE_SIDE];
+};
+
+/* `*plan` borrows `move`. With `streams`, whole lines are written past the caches. */
+void pit_plan_host_move(pit_host_plan *plan, const pit_move *move, const pit_host_kernels *kernels,
+                        bool streams);
+
+/* Moves blocks [first, end) on this thread. If it streams, the caller ends the streams. */
+void pit_run_blocks(const pit_host_plan *plan, int64_t first, int64_t end);
+
+/* `width` elements of `height` runs along axis 1. */
+pit_block_mover pit_move_rows;
+
+/* `width` records of `height` runs. */
+pit_block_mover pit_move_to_records, pit_move_to_planes;
+
+/* `height` rows of `width` runs, found through the tables. */
+pit_block_mover pit_move_transposed, pit_move_gathered;
+
+#endif
