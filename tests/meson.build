@@ -2,7 +2,7 @@
 #
 #   check_programs += {'name': 'views', 'sources': files('views.c'), 'suites': ['double', 'gpu']}
 #
-# with 'dependencies', 'c_args' and 'timeout' if it needs them. Each suite gets its own program,
+# with 'dependencies', 'c_args', 'link_args' and 'timeout' if it needs them. Each suite gets its own program,
 # tests/<name>-<suite>, linked statically so that it can reach the library's internals.
 #
 #   host       the real library; needs no GPU
@@ -42,6 +42,7 @@ foreach program : check_programs
       test(program['name'],
         executable(program['name'] + '-' + suite, program['sources'],
           c_args: program.get('c_args', []),
+          link_args: program.get('link_args', []),
           dependencies: [test_deps[suite], program.get('dependencies', [])]),
         suite: suite, is_parallel: not needs_gpu, timeout: program.get('timeout', 300))
     endif

@@ -55,6 +55,7 @@ typedef void (*cudaHostFn_t)(void *data);
 #define cudaHostAllocPortable 0x01
 #define cudaHostAllocMapped 0x02
 #define cudaHostAllocWriteCombined 0x04
+#define cudaEnableDefault 0x0
 #define cudaMemAttachGlobal 0x01
 
 typedef struct dim3 {
@@ -145,6 +146,8 @@ cudaError_t cudaDeviceReset(void);
 cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attribute, int device);
 cudaError_t cudaDeviceCanAccessPeer(int *can, int device, int peer);
 cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned flags);
+cudaError_t cudaGetDriverEntryPointByVersion(const char *symbol, void **function, unsigned version,
+                                             unsigned long long flags, void *result);
 
 cudaError_t cudaMalloc(void **memory, size_t size);
 cudaError_t cudaMallocPitch(void **memory, size_t *pitch, size_t width, size_t height);
@@ -180,7 +183,6 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream);
 cudaError_t cudaStreamQuery(cudaStream_t stream);
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags);
 cudaError_t cudaStreamGetDevice(cudaStream_t stream, int *device);
-cudaError_t cudaStreamGetId(cudaStream_t stream, unsigned long long *id);
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags);
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream);

@@ -7,6 +7,35 @@ static bool exists(int device) { return device >= 0 && device < double_settings.
 
 bool peer_is_enabled(int device, int peer) { return peers[device][peer]; }
 
+/* A context's number is 0 until it is made, and again after a reset. */
+static unsigned long long context_ids[DOUBLE_MAX_DEVICES];
+static _Thread_local bool has_context;
+
+void bind_context(void) {
+  static unsigned long long last_id;
+  if (context_ids[runtime_device] == 0) context_ids[runtime_device] = ++last_id;
+  has_context = true;
+}
+
+static int cuCtxGetId(void *context, unsigned long long *id) {
+  enum { INVALID_CONTEXT = 201, CONTEXT_IS_DESTROYED = 709 };
+  BEGIN(false);
+  if (context || !has_context) return INVALID_CONTEXT;
+  if (context_ids[runtime_device] == 0) return CONTEXT_IS_DESTROYED;
+  *id = context_ids[runtime_device];
+  return 0;
+}
+
+cudaError_t cudaGetDriverEntryPointByVersion(const char *symbol, void **function, unsigned version,
+                                             unsigned long long flags, void *result) {
+  BEGIN_OR_FAIL();
+  if (strcmp(symbol, "cuCtxGetId") != 0 || version < 12000 || flags != cudaEnableDefault || result)
+    runtime_violation("this use of %s is not modelled", symbol);
+  int (*get_id)(void *, unsigned long long *) = cuCtxGetId;
+  memcpy(function, &get_id, sizeof get_id);
+  return cudaSuccess;
+}
+
 cudaError_t cudaGetDeviceCount(int *count) {
   BEGIN(false);
   if (!injected) *count = double_settings.device_count;
@@ -24,6 +53,7 @@ cudaError_t cudaSetDevice(int device) {
   TRY(injected);
   REQUIRE(exists(device), cudaErrorInvalidDevice);
   runtime_device = device;
+  bind_context();
   return cudaSuccess;
 }
 
@@ -43,6 +73,7 @@ cudaError_t cudaDeviceReset(void) {
   reset_memory(runtime_device);
   reset_pools(runtime_device);
   reset_kernels(runtime_device);
+  context_ids[runtime_device] = 0;
   for (int peer = 0; peer < DOUBLE_MAX_DEVICES; peer++)
     peers[runtime_device][peer] = peers[peer][runtime_device] = false;
   return cudaSuccess;

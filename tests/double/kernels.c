@@ -52,11 +52,7 @@ void pit_double_access(const void *address, int bytes) {
   if ((uintptr_t)address & (uintptr_t)(bytes - 1))
     runtime_violation("kernel %s: %d bytes at %p are misaligned", running_name, bytes, address);
   const allocation *memory = open_memory(address, (size_t)bytes);
-  if (memory->device == running_device || memory->kind == DOUBLE_PINNED ||
-      memory->kind == DOUBLE_MANAGED)
-    return;
-  /* Peer access does not extend to pools. */
-  if (memory->pool || !peer_is_enabled(running_device, memory->device))
+  if (!can_reach(running_device, memory))
     runtime_violation("kernel %s on GPU %d touched memory of GPU %d", running_name, running_device,
                       memory->device);
 }

@@ -24,6 +24,13 @@ allocation *find_allocation(const void *address) {
   return memory;
 }
 
+/* Peer access does not extend to pools. */
+bool can_reach(int device, const allocation *memory) {
+  return memory->device == device || memory->kind == DOUBLE_PINNED ||
+         memory->kind == DOUBLE_MANAGED ||
+         (!memory->pool && peer_is_enabled(device, memory->device));
+}
+
 static void hide_from_host(const allocation *memory) {
   if (memory->kind == DOUBLE_DEVICE || memory->kind == DOUBLE_POOLED)
     ASAN_POISON_MEMORY_REGION(memory->data, memory->size_bytes);
@@ -96,6 +103,7 @@ static cudaError_t allocate_now(void **out, double_memory kind, size_t size_byte
                                 size_t lead_bytes) {
   allocation wanted = {.size_bytes = size_bytes, .kind = kind, .device = runtime_device};
   allocation *memory = NULL;
+  bind_context();
   TRY(check_unsafe_call());
   if (size_bytes > 0) TRY(allocate(&memory, wanted, lead_bytes));
   *out = memory ? memory->data : NULL;
@@ -139,6 +147,7 @@ cudaError_t cudaHostAlloc(void **memory, size_t size, unsigned flags) {
 }
 
 static cudaError_t release(void *data, bool pinned) {
+  bind_context();
   if (!data) return cudaSuccess;
   TRY(check_unsafe_call());
   allocation *memory = find_allocation(data);
@@ -175,7 +184,7 @@ cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes,
   if (memory) {
     attributes->type = types[memory->kind];
     attributes->device = memory->device;
-    attributes->devicePointer = (void *)pointer;
+    attributes->devicePointer = can_reach(runtime_device, memory) ? (void *)pointer : NULL;
   }
   if (attributes->type != cudaMemoryTypeDevice) attributes->hostPointer = (void *)pointer;
   return cudaSuccess;

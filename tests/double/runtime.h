@@ -41,6 +41,9 @@ void end_call(const cudaError_t *injected);
 
 bool peer_is_enabled(int device, int peer);
 
+/* Gives the thread a context on its current device, as most calls do. */
+void bind_context(void);
+
 /* streams.c */
 
 typedef struct CUstream_st queue;
@@ -55,7 +58,6 @@ typedef struct work {
 
 struct CUstream_st {
   queue *next;
-  unsigned long long id;
   int device;
   bool blocking, created, destroyed; /* default streams are not created */
   work *first, *last;
@@ -105,6 +107,7 @@ allocation *find_allocation(const void *address);
 cudaError_t new_allocation(allocation **out, double_memory kind, int device, size_t size_bytes);
 void delete_allocation(allocation *memory);
 void reset_memory(int device);
+bool can_reach(int device, const allocation *memory);
 
 /* Lets the running work touch these bytes, which must lie in one allocation that it may use. */
 allocation *open_memory(const void *address, size_t size_bytes);

@@ -23,14 +23,13 @@ static queue *legacy[DOUBLE_MAX_DEVICES];
 static _Thread_local queue *per_thread[DOUBLE_MAX_DEVICES];
 
 static queue *new_queue(bool blocking) {
-  static unsigned long long last_id;
   queue *stream = new_zeroed(sizeof *stream);
-  *stream =
-      (queue){.next = all_queues, .id = ++last_id, .device = runtime_device, .blocking = blocking};
+  *stream = (queue){.next = all_queues, .device = runtime_device, .blocking = blocking};
   return all_queues = stream;
 }
 
 queue *find_queue(cudaStream_t stream) {
+  bind_context();
   if (!stream || stream == cudaStreamLegacy || stream == cudaStreamPerThread) {
     queue **implicit = &(stream == cudaStreamPerThread ? per_thread : legacy)[runtime_device];
     if (!*implicit || (*implicit)->destroyed) *implicit = new_queue(stream == cudaStreamPerThread);
@@ -164,13 +163,9 @@ cudaError_t cudaStreamQuery(cudaStream_t stream) {
 
 cudaError_t cudaStreamGetDevice(cudaStream_t stream, int *device) {
   BEGIN_OR_FAIL();
-  *device = find_queue(stream)->device;
-  return cudaSuccess;
-}
-
-cudaError_t cudaStreamGetId(cudaStream_t stream, unsigned long long *id) {
-  BEGIN_OR_FAIL();
-  *id = find_queue(stream)->id;
+  const queue *asked = find_queue(stream);
+  if (asked->capture) return runtime_invalidate(asked->capture, cudaErrorStreamCaptureUnsupported);
+  *device = asked->device;
   return cudaSuccess;
 }
 

@@ -67,9 +67,9 @@ bool next_case(int *number, int usual_count) {
 
 bool cases_are_reduced(void) { return percent < 100 || only_case >= 0; }
 
-static void start_test(void) {
-  uint64_t hash = (uint64_t)seed;
-  for (const char *letter = tcase_name(); *letter; letter++) hash = hash * 131 + (uint64_t)*letter;
+void start_test(const char *name, int number) {
+  uint64_t hash = (uint64_t)seed * 1000003 + (uint64_t)number;
+  for (const char *letter = name; *letter; letter++) hash = hash * 131 + (uint64_t)*letter;
   random_seed(hash);
   current_case = -1;
   current_note[0] = '\0';
@@ -93,7 +93,6 @@ static SRunner *collect_tests(void) {
     }
     TCase *test_case = tcase_create(test->name);
     tcase_set_timeout(test_case, TIMEOUT_SECONDS);
-    tcase_add_checked_fixture(test_case, start_test, NULL);
     tcase_add_loop_test(test_case, test, 0, tests[i].count);
     suite_add_tcase(suite, test_case);
   }

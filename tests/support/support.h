@@ -31,8 +31,12 @@ PIT_BEGIN_C
 /* A test that runs `count` times, with `variable` from 0. */
 #define TEST_EACH(name, variable, count)                                                           \
   static void name(int);                                                                           \
+  static void start_##name(int number) {                                                           \
+    start_test(#name, number);                                                                     \
+    name(number);                                                                                  \
+  }                                                                                                \
   __attribute__((constructor)) static void register_##name(void) {                                 \
-    static const TTest test = {#name, name, __FILE__, __LINE__};                                   \
+    static const TTest test = {#name, start_##name, __FILE__, __LINE__};                           \
     register_test(&test, count);                                                                   \
   }                                                                                                \
   static void name(int variable __attribute__((unused)))
@@ -50,6 +54,7 @@ PIT_BEGIN_C
 #define TEST_SPACES(name) TEST_EACH(name, space, SPACE_COUNT)
 
 void register_test(const TTest *test, int count);
+void start_test(const char *name, int number);
 
 /* Ends the test with a message, the seed, the case and the latest note. */
 #define FAIL(...) fail_test(__FILE__, __LINE__, __VA_ARGS__)
