@@ -31,11 +31,13 @@ PIT_INLINE bool pit_convert_pair_body(const pit_rows_arguments *arguments, pit_t
   const int lanes = pit_pair_lanes(to, from), slot_bytes = lanes * to_bytes;
   pit_slot slots[PIT_MOST_SLOTS];
   pit_chunk values[PIT_MOST_SLOTS][4];
-  const int count = pit_find_slots(slots, &arguments->rows, arguments->axes, at, slot_bytes, to_bytes);
+  const int count =
+      pit_find_slots(slots, &arguments->rows, arguments->axes, at, slot_bytes, to_bytes);
   PIT_UNROLL
   for (int mine = 0; mine < count; mine++) {
     const pit_slot *slot = &slots[mine];
-    const char *src = slot->src_row + (uint64_t)slot->start / (uint64_t)to_bytes * (uint64_t)from_bytes;
+    const char *src =
+        slot->src_row + (uint64_t)slot->start / (uint64_t)to_bytes * (uint64_t)from_bytes;
     PIT_UNROLL
     for (int lane = 0; lane < lanes; lane++) {
       bool wanted = slot->live && (lane == 0 || !slot->edge);
@@ -113,7 +115,8 @@ PIT_INLINE bool pit_convert_any_body(const pit_rows_arguments *arguments, pit_th
   for (int mine = 0; mine < count; mine++) {
     const pit_slot *slot = &slots[mine];
     if (slot->live)
-      pit_store_element(slot->dst + slot->start * (to_bytes - 1), pit_convert_chunk(values[mine], to, from), to_bytes);
+      pit_store_element(slot->dst + slot->start * (to_bytes - 1),
+                        pit_convert_chunk(values[mine], to, from), to_bytes);
   }
   return false;
 }

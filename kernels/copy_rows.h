@@ -38,7 +38,8 @@ PIT_INLINE pit_window pit_load_window(const pit_slot *slot, pit_span span, int g
   for (int word = 0; word < 5; word++) {
     const char *address = src - skew + 4 * word;
     if (word < 4 || skew != 0)
-      window.word[word] = inside ? pit_load(address, 4).word[0] : pit_load_word_within(address, span);
+      window.word[word] =
+          inside ? pit_load(address, 4).word[0] : pit_load_word_within(address, span);
   }
   return window;
 }

@@ -30,7 +30,8 @@ PIT_INLINE bool pit_fill_body(const pit_fill_arguments *arguments, pit_thread at
                               int grain) {
   (void)phase;
   pit_slot slots[PIT_MOST_SLOTS];
-  const int count = pit_find_slots(slots, &arguments->rows, arguments->axes, at, PIT_CHUNK_BYTES, grain);
+  const int count =
+      pit_find_slots(slots, &arguments->rows, arguments->axes, at, PIT_CHUNK_BYTES, grain);
   const uint32_t *pattern = arguments->pattern;
   PIT_UNROLL
   for (int mine = 0; mine < count; mine++) {

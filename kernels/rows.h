@@ -25,7 +25,6 @@ typedef struct {
   uint8_t edge_slots; /* the first of a row, one unit each; the others cover its body */
   uint8_t rank;       /* of the axes that lead from row to row */
   bool prefetches;    /* the sectors at the edges */
-  int32_t tune_ahead;
 } pit_rows;
 
 typedef struct {
@@ -60,17 +59,17 @@ PIT_INLINE void pit_place_slot(pit_slot *slot, const pit_rows *rows, const char 
   }
 }
 
-/* Finds this thread's slots, and gives their number. Rows have no edges where a vector is one unit. */
+/* Finds this thread's slots, and gives their number. Rows have no edges where a vector is one unit.
+ */
 PIT_INLINE int pit_find_slots(pit_slot slots[PIT_MOST_SLOTS], const pit_rows *rows,
-                               const pit_walk_axis *axes, pit_thread at, int vector_bytes,
-                               int unit_bytes) {
+                              const pit_walk_axis *axes, pit_thread at, int vector_bytes,
+                              int unit_bytes) {
   const int count = pit_slots_per_thread(vector_bytes, unit_bytes);
   uint32_t numbers[PIT_MOST_SLOTS], columns[PIT_MOST_SLOTS];
   pit_offsets offsets[PIT_MOST_SLOTS];
   PIT_UNROLL
   for (int mine = 0; mine < count; mine++) {
-    numbers[mine] =
-        (at.block * (uint32_t)count + (uint32_t)mine) * PIT_ROWS_THREADS + at.thread;
+    numbers[mine] = (at.block * (uint32_t)count + (uint32_t)mine) * PIT_ROWS_THREADS + at.thread;
     slots[mine].live = numbers[mine] < rows->slots;
     columns[mine] = pit_take_digit(&numbers[mine], rows->row_slots);
     offsets[mine].dst = offsets[mine].src = 0;
@@ -78,8 +77,7 @@ PIT_INLINE int pit_find_slots(pit_slot slots[PIT_MOST_SLOTS], const pit_rows *ro
   PIT_NO_UNROLL
   for (int axis = 0; axis < rows->rank; axis++) {
     PIT_UNROLL
-    for (int mine = 0; mine < count; mine++)
-      pit_step(&offsets[mine], &numbers[mine], &axes[axis]);
+    for (int mine = 0; mine < count; mine++) pit_step(&offsets[mine], &numbers[mine], &axes[axis]);
   }
   PIT_UNROLL
   for (int mine = 0; mine < count; mine++) {
@@ -87,7 +85,7 @@ PIT_INLINE int pit_find_slots(pit_slot slots[PIT_MOST_SLOTS], const pit_rows *ro
     char *row = rows->dst + offsets[mine].dst;
     pit_place_slot(slot, rows, row, columns[mine], vector_bytes, unit_bytes);
     slot->dst = row + slot->start;
-    if (rows->prefetches && slot->live && slot->edge) pit_prefetch(slot->dst + rows->tune_ahead);
+    if (rows->prefetches && slot->live && slot->edge) pit_prefetch(slot->dst);
     slot->src_row = rows->src + offsets[mine].src;
   }
   return count;

@@ -39,8 +39,8 @@ static inline pit_row_parts pit_largest_parts(const char *first_row, int64_t str
   return parts;
 }
 
-/* A sector that is written in part must be read from memory. Asking for it early is much faster than
- * leaving that to the cache. */
+/* A sector that is written in part must be read from memory. Asking for it early is much faster
+ * than leaving that to the cache. */
 PIT_INLINE void pit_prefetch(const char *address) {
 #ifdef __CUDA_ARCH__
   asm volatile("prefetch.global.L2 [%0];" ::"l"(address));

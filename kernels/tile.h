@@ -58,8 +58,9 @@ typedef struct {
   /* The table covers one period of a long row; each further period lies `period_stride` on. */
   pit_radix period;
   int32_t period_stride;
-  pit_radix edge_slots; /* of a destination row; `edge_count` is 0 where no row has edges */
-  uint32_t body_count, edge_count;
+  uint32_t body_count; /* slots, of all rows */
+  uint32_t edge_shift; /* log2 of the threads that share the edges of one row */
+  bool has_edges;
   bool prefetches; /* the sectors at the edges */
   uint32_t column_copies, copy_entries, copy_shift, first_skew;
   uint32_t swizzle_shift, swizzle_mask;
@@ -193,7 +194,8 @@ PIT_INLINE const unsigned char *pit_find_columns(const pit_tile_arguments *tile,
 PIT_INLINE pit_chunk pit_gather(const pit_tile_arguments *tile, const unsigned char *shared,
                                 uint32_t row_offset, uint32_t start, int unit_bytes) {
   const int units = PIT_CHUNK_BYTES / unit_bytes, group = pit_column_group(unit_bytes);
-  const unsigned char *columns = pit_find_columns(tile, shared, &row_offset, start, unit_bytes, true);
+  const unsigned char *columns =
+      pit_find_columns(tile, shared, &row_offset, start, unit_bytes, true);
   pit_chunk value = pit_one_word(0);
   PIT_UNROLL
   for (int first = 0; first < units; first += group) {
@@ -208,46 +210,75 @@ PIT_INLINE pit_chunk pit_gather(const pit_tile_arguments *tile, const unsigned c
   return value;
 }
 
-/* Writes the bodies of the destination's rows, or their edges. */
-PIT_INLINE void pit_store_tile(const pit_tile_arguments *tile, pit_tile_origin origin,
-                               pit_thread at, int unit_bytes, bool edges) {
-  const pit_tile_side *side = &tile->to;
-  const int64_t *table = (const int64_t *)(void *)(at.shared + side->rows.table);
-  char *first = tile->dst + origin.dst;
-  const uint32_t src_skew = pit_low_bits(tile->src + origin.src, PIT_CHUNK_BYTES - 1);
-  const uint32_t slots = edges ? tile->edge_count : tile->body_count;
+/* Where a destination row is, in global memory and in the tile. */
+typedef struct {
+  char *dst;
+  uint32_t offset;
+  pit_row_parts parts;
+} pit_tile_row;
+
+PIT_INLINE pit_tile_row pit_find_row(const pit_tile_arguments *tile, pit_tile_origin origin,
+                                     const unsigned char *shared, uint32_t number) {
+  int64_t entry = ((const int64_t *)(const void *)(shared + tile->to.rows.table))[number];
+  pit_tile_row row;
+  row.dst = tile->dst + origin.dst + (entry >> 16);
+  row.offset = pit_low_bits(tile->src + origin.src, PIT_CHUNK_BYTES - 1) + (uint16_t)entry;
+  row.parts = pit_split_row(row.dst, tile->to.run_bytes);
+  return row;
+}
+
+PIT_INLINE void pit_store_bodies(const pit_tile_arguments *tile, pit_tile_origin origin,
+                                 pit_thread at, int unit_bytes) {
   PIT_NO_UNROLL
-  for (uint32_t slot = at.thread; slot < slots; slot += at.threads) {
-    uint32_t row = slot;
-    int byte = (int)pit_take_digit(&row, edges ? tile->edge_slots : side->row_slots) *
-               (edges ? unit_bytes : PIT_CHUNK_BYTES);
-    int64_t entry = table[row];
-    char *dst = first + (entry >> 16);
-    uint32_t row_offset = src_skew + (uint16_t)entry;
-    pit_row_parts parts = pit_split_row(dst, side->run_bytes);
-    if (!edges) {
-      if (byte >= (int)parts.body_bytes) continue;
-      uint32_t start = (uint32_t)(parts.head_bytes + byte);
-      pit_store(dst + start, pit_gather(tile, at.shared, row_offset, start, unit_bytes),
-                PIT_CHUNK_BYTES);
-    } else if (byte < parts.edge_bytes &&
-               !(byte < parts.head_bytes ? origin.skips_heads : origin.skips_tails)) {
-      uint32_t start = (uint32_t)pit_edge_place(parts, byte);
-      const unsigned char *column =
-          pit_find_columns(tile, at.shared, &row_offset, start, unit_bytes, false);
-      uint32_t offset = pit_swizzle(tile, row_offset + pit_read(column, 2).word[0]);
-      pit_store(dst + start, pit_read(at.shared + offset, unit_bytes), unit_bytes);
-    }
+  for (uint32_t slot = at.thread; slot < tile->body_count; slot += at.threads) {
+    uint32_t number = slot, byte = pit_take_digit(&number, tile->to.row_slots) * PIT_CHUNK_BYTES;
+    pit_tile_row row = pit_find_row(tile, origin, at.shared, number);
+    if (byte >= (uint32_t)row.parts.body_bytes) continue;
+    uint32_t start = (uint32_t)row.parts.head_bytes + byte;
+    pit_store(row.dst + start, pit_gather(tile, at.shared, row.offset, start, unit_bytes),
+              PIT_CHUNK_BYTES);
+  }
+}
+
+PIT_INLINE uint32_t pit_column_offset(const pit_tile_arguments *tile, const unsigned char *shared,
+                                      int start, int unit_bytes) {
+  uint32_t offset = 0;
+  const unsigned char *entry =
+      pit_find_columns(tile, shared, &offset, (uint32_t)start, unit_bytes, false);
+  return offset + pit_read(entry, 2).word[0];
+}
+
+/* A thread keeps one distance from the start of a row and the same from its end, for all its rows,
+ * so it looks its two columns up once. */
+PIT_INLINE void pit_store_edges(const pit_tile_arguments *tile, pit_tile_origin origin,
+                                pit_thread at, int unit_bytes) {
+  const int run_bytes = tile->to.run_bytes;
+  const int first = (int)(at.thread & ((1U << tile->edge_shift) - 1)) * unit_bytes;
+  const int last = run_bytes - unit_bytes - first;
+  if (last < 0) return;
+  const uint32_t first_offset = pit_column_offset(tile, at.shared, first, unit_bytes);
+  const uint32_t last_offset = pit_column_offset(tile, at.shared, last, unit_bytes);
+  PIT_NO_UNROLL
+  for (uint32_t number = at.thread >> tile->edge_shift; number < tile->to.rows.count;
+       number += at.threads >> tile->edge_shift) {
+    pit_tile_row row = pit_find_row(tile, origin, at.shared, number);
+    pit_chunk head = pit_read(at.shared + pit_swizzle(tile, row.offset + first_offset), unit_bytes);
+    pit_chunk tail = pit_read(at.shared + pit_swizzle(tile, row.offset + last_offset), unit_bytes);
+    int tail_bytes = (int)pit_low_bits(row.dst + run_bytes, PIT_SECTOR_BYTES - 1);
+    if (!origin.skips_heads && first < row.parts.head_bytes)
+      pit_store(row.dst + first, head, unit_bytes);
+    if (!origin.skips_tails && first < tail_bytes && last >= row.parts.head_bytes)
+      pit_store(row.dst + last, tail, unit_bytes);
   }
 }
 
 /* A thread reads only the table entries that it made itself, so no barrier comes first. */
 PIT_INLINE void pit_prefetch_tile_edges(const pit_tile_arguments *tile, pit_tile_origin origin,
                                         pit_thread at) {
-  const int64_t *table = (const int64_t *)(void *)(at.shared + tile->to.rows.table);
   PIT_NO_UNROLL
-  for (uint32_t row = at.thread; row < tile->to.rows.count; row += at.threads) {
-    const char *start = tile->dst + origin.dst + (table[row] >> 16), *end = start + tile->to.run_bytes;
+  for (uint32_t number = at.thread; number < tile->to.rows.count; number += at.threads) {
+    const char *start = pit_find_row(tile, origin, at.shared, number).dst,
+               *end = start + tile->to.run_bytes;
     if (!origin.skips_heads && pit_low_bits(start, PIT_SECTOR_BYTES - 1) != 0) pit_prefetch(start);
     if (!origin.skips_tails && pit_low_bits(end, PIT_SECTOR_BYTES - 1) != 0) pit_prefetch(end - 1);
   }
@@ -259,15 +290,17 @@ PIT_INLINE bool pit_tile_body(const pit_tile_arguments *tile, pit_thread at, uin
   pit_tile_origin *origins = (pit_tile_origin *)(void *)(at.shared + tile->origins);
   if (phase == 0) {
     uint32_t turn = at.threads - 1 - at.thread; /* the threads with the least else to do */
-    if (turn < tile->tiles_per_block) origins[turn] = pit_find_origin(tile, at.block + turn * at.blocks);
+    if (turn < tile->tiles_per_block)
+      origins[turn] = pit_find_origin(tile, at.block + turn * at.blocks);
     pit_make_row_table(tile, &tile->from.rows, at);
     return true;
   }
   uint32_t turn = (phase - 1) / 2;
   pit_tile_origin origin = origins[turn];
   if (phase % 2 == 0) {
-    pit_store_tile(tile, origin, at, unit_bytes, false);
-    if (!origin.skips_heads || !origin.skips_tails) pit_store_tile(tile, origin, at, unit_bytes, true);
+    pit_store_bodies(tile, origin, at, unit_bytes);
+    if (tile->has_edges && !(origin.skips_heads && origin.skips_tails))
+      pit_store_edges(tile, origin, at, unit_bytes);
     return at.block + (turn + 1) * at.blocks < tile->tiles;
   }
   pit_load_tile(tile, origin, at);

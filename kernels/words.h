@@ -123,7 +123,8 @@ PIT_INLINE uint32_t pit_load_word_within(const char *address, pit_span span) {
 /* Starts to copy an aligned chunk to shared memory, past the registers where the GPU can. */
 PIT_INLINE void pit_fetch(unsigned char *shared, const char *address) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16;" ::"r"((uint32_t)__cvta_generic_to_shared(shared)),
+  asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16;" ::"r"(
+                   (uint32_t)__cvta_generic_to_shared(shared)),
                "l"(address));
 #elif defined(__CUDA_ARCH__)
   *(uint4 *)shared = *(const uint4 *)address;

@@ -28,7 +28,9 @@ pit_status pit_launch_now(const pit_lane *lane, const pit_launch *launch) {
       cudaLaunchKernel(function, grid, block, arguments, launch->shared_bytes, lane->stream));
 }
 
-static pit_status launch_now(void *lane, const pit_launch *launch) { return pit_launch_now(lane, launch); }
+static pit_status launch_now(void *lane, const pit_launch *launch) {
+  return pit_launch_now(lane, launch);
+}
 
 static pit_status launch_in_one_pass(pit_lane *lane, const pit_move *moves, int64_t count,
                                      pit_link link) {

@@ -6,12 +6,12 @@
 #include "plan/tile.h"
 
 enum {
-  LONG_RUN_BYTES = 512,       /* Runs from here up need no tile to be read and written well. */
-  ENGINE_UP_BYTES = 4096,     /* Rows from here up cross a link at full speed in CUDA's own copy. */
+  LONG_RUN_BYTES = 512,   /* Runs from here up need no tile to be read and written well. */
+  ENGINE_UP_BYTES = 4096, /* Rows from here up cross a link at full speed in CUDA's own copy. */
   ENGINE_DOWN_BYTES = 1000,
   ENGINE_GAPPED_DOWN_BYTES = 64, /* Kernels write rows with gaps more slowly across a link. */
-  CUDA_MAX_PITCH = INT32_MAX, /* cudaDevAttrMaxPitch of every GPU that CUDA supports */
-  LINK_SLOWNESS = 8           /* Across a link, planning pays on a move this many times smaller. */
+  CUDA_MAX_PITCH = INT32_MAX,    /* cudaDevAttrMaxPitch of every GPU that CUDA supports */
+  LINK_SLOWNESS = 8 /* Across a link, planning pays on a move this many times smaller. */
 };
 
 static bool converts(const pit_move *move, pit_link link) {
@@ -29,7 +29,8 @@ static bool is_wide_transfer(const pit_move *move, pit_link link) {
   if (link == PIT_LINK_NONE || !pit_cuda_can_copy(move)) return false;
   int64_t row_bytes = move->axes[0].extent;
   if (move->rank == 1 || link == PIT_LINK_SRC) return row_bytes >= ENGINE_UP_BYTES;
-  return row_bytes >= (move->axes[1].dst_stride > row_bytes ? ENGINE_GAPPED_DOWN_BYTES : ENGINE_DOWN_BYTES);
+  return row_bytes >=
+         (move->axes[1].dst_stride > row_bytes ? ENGINE_GAPPED_DOWN_BYTES : ENGINE_DOWN_BYTES);
 }
 
 /* Whether runs this short lie too far apart in the source to share a sector. */
@@ -43,9 +44,8 @@ static bool reads_scattered_units(const pit_move *move) {
 /* Whether a tile would lengthen what is read or written in one piece. */
 static bool has_short_runs(const pit_move *move) {
   int64_t run_bytes = move->axes[0].extent * move->axes[0].dst_stride;
-  if (move->rank == 1 || run_bytes >= 2 * (int64_t)LONG_RUN_BYTES || reads_scattered_units(move))
-    return false;
-  if (run_bytes < LONG_RUN_BYTES && !pit_move_keeps_order(move)) return true;
+  if (move->rank == 1 || run_bytes >= LONG_RUN_BYTES || reads_scattered_units(move)) return false;
+  if (!pit_move_keeps_order(move)) return true;
   return !pit_move_converts(move) && move->axes[1].dst_stride == run_bytes &&
          pit_move_grain(move) < PIT_CHUNK_BYTES;
 }
@@ -142,9 +142,11 @@ static bool copy_once(pit_status *status, const pit_move *move, pit_link link,
 static bool fill_once(pit_status *status, const pit_move *move, pit_link link,
                       pit_launch_sink sink) {
   (void)link;
-  pit_launch launch;
+  pit_launch launch, bodies;
   if (!pit_plan_fill_rows(&launch, move)) return false;
+  bool split = pit_split_fill(&bodies, &launch);
   *status = sink.take(sink.context, &launch);
+  if (split && *status == PIT_OK) *status = sink.take(sink.context, &bodies);
   return true;
 }
 

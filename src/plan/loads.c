@@ -5,7 +5,7 @@
 
 /* Enough loads for the CPU and the link to work at the same time. */
 enum { LOADS_WANTED = 4 };
-int64_t pit_tune_width = 256, pit_tune_loads = LOADS_WANTED;
+int64_t pit_tune_loads = LOADS_WANTED;
 
 void pit_begin_loads(pit_load_cursor *cursor, const pit_move *moves, int64_t count,
                      pit_side host_side) {
@@ -46,8 +46,12 @@ int64_t pit_next_load(pit_move *legs, pit_load_cursor *cursor, char *chunk, pit_
   return count;
 }
 
-/* CUDA takes a third of a microsecond for each row of an odd width. */
+/* CUDA's 2D copy takes a few nanoseconds for a row that is short or made of whole chunks, but a
+ * third of a microsecond for any other. */
 bool pit_is_left_to_cuda(const pit_move *move) {
-  return pit_move_count(move) <= pit_limits.unstaged_bytes && pit_cuda_can_copy(move) &&
-         (move->rank == 1 || move->axes[1].extent <= 8 || move->axes[0].extent % pit_tune_width == 0);
+  if (pit_move_count(move) > pit_limits.unstaged_bytes || !pit_cuda_can_copy(move)) return false;
+  int64_t row_bytes = move->axes[0].extent, rows = move->rank == 2 ? move->axes[1].extent : 1;
+  if (row_bytes % PIT_CHUNK_BYTES == 0 && pit_move_grain(move) == PIT_CHUNK_BYTES)
+    return rows <= 2048;
+  return rows <= (row_bytes < PIT_CHUNK_BYTES ? 512 : 8);
 }

@@ -4,8 +4,7 @@
 
 #include <string.h>
 
-enum { LONGEST_FILL_BYTES = 1 << 30 };
-int pit_tune_lead = 0, pit_tune_words = 0;
+enum { LONGEST_FILL_BYTES = 1 << 30, LONG_FILL_ROW_BYTES = 1024 };
 
 static bool lay_out_slots(pit_launch *launch, pit_rows *rows, pit_walk_axis *axes,
                           const pit_move *move, int64_t vector_bytes, int64_t unit_bytes) {
@@ -26,14 +25,17 @@ static bool lay_out_slots(pit_launch *launch, pit_rows *rows, pit_walk_axis *axe
                      .run_bytes = run_bytes,
                      .slots = (uint32_t)slots,
                      .row_slots = pit_radix_of(row_slots),
-                     .edge_slots = (uint8_t)edge_slots, .prefetches = pit_tune_lead >= 0 && pit_edges_need_prefetch(move, run_bytes), .tune_ahead = move->rank > 1 ? pit_max(pit_tune_lead, 0) / run_bytes * move->axes[1].dst_stride : 0,
+                     .edge_slots = (uint8_t)edge_slots,
+                     .prefetches = pit_edges_need_prefetch(move, run_bytes),
                      .rank = (uint8_t)(move->rank - 1)};
   for (int axis = 1; axis < move->rank; axis++) {
     const pit_axis *from = &move->axes[axis];
     axes[axis - 1] =
         (pit_walk_axis){from->dst_stride, from->src_stride, pit_radix_of(from->extent)};
   }
-  int64_t slots_per_thread = launch->kernel == PIT_KERNEL_CONVERT ? PIT_MOST_SLOTS : pit_slots_per_thread((int)vector_bytes, (int)unit_bytes);
+  int64_t slots_per_thread = launch->kernel == PIT_KERNEL_CONVERT
+                                 ? PIT_MOST_SLOTS
+                                 : pit_slots_per_thread((int)vector_bytes, (int)unit_bytes);
   launch->threads = PIT_ROWS_THREADS;
   launch->blocks = (uint32_t)pit_ceil_div(slots, PIT_ROWS_THREADS * slots_per_thread);
   launch->shared_bytes = 0;
@@ -61,7 +63,7 @@ static bool suits_words(const pit_move *move, int64_t grain, pit_link link) {
 
 bool pit_plan_copy_rows(pit_launch *launch, const pit_move *move, pit_link link) {
   int64_t grain = pit_move_grain(move);
-  if (pit_tune_words ? pit_tune_words == 1 : suits_words(move, grain, link))
+  if (suits_words(move, grain, link))
     return plan_rows(launch, pit_sized_kernel(PIT_KERNEL_WORDS_1, grain), move, grain, grain);
   return plan_rows(launch, grain >= 4 ? PIT_KERNEL_CHUNKS_4 : PIT_KERNEL_CHUNKS_1, move,
                    PIT_CHUNK_BYTES, grain >= 4 ? 4 : 1);
@@ -114,7 +116,31 @@ bool pit_plan_fill_rows(pit_launch *launch, const pit_move *move) {
   bool same_chunks = PIT_CHUNK_BYTES % period == 0 && bits % pit_max(period, 4) == 0;
   if (!same_chunks && rows.axes[0].extent > LONGEST_FILL_BYTES) return false;
   launch->kernel = same_chunks ? PIT_KERNEL_FILL_4 : PIT_KERNEL_FILL_1;
-  return lay_out_slots(launch, &arguments->rows, arguments->axes, &rows, PIT_CHUNK_BYTES, same_chunks ? 4 : 1);
+  return lay_out_slots(launch, &arguments->rows, arguments->axes, &rows, PIT_CHUNK_BYTES,
+                       same_chunks ? 4 : 1);
+}
+
+static void keep_columns(pit_launch *launch, uint32_t edge_slots, uint32_t row_slots) {
+  pit_rows *rows = &launch->arguments.fill.rows;
+  rows->slots = rows->slots / rows->row_slots.extent * row_slots;
+  rows->row_slots = pit_radix_of(row_slots);
+  rows->edge_slots = (uint8_t)edge_slots;
+  int64_t slots_per_thread =
+      pit_slots_per_thread(PIT_CHUNK_BYTES, launch->kernel == PIT_KERNEL_FILL_4 ? 4 : 1);
+  launch->blocks = (uint32_t)pit_ceil_div(rows->slots, PIT_ROWS_THREADS * slots_per_thread);
+}
+
+/* Edges make the memory read, and a stream of writes is slowed by each turn to reading. */
+bool pit_split_fill(pit_launch *bodies, pit_launch *launch) {
+  const pit_rows *rows = &launch->arguments.fill.rows;
+  uint32_t edge_slots = rows->edge_slots, body_slots = rows->row_slots.extent - edge_slots;
+  if (edge_slots == 0 || rows->run_bytes < LONG_FILL_ROW_BYTES ||
+      (int64_t)rows->slots * PIT_CHUNK_BYTES < pit_limits.tile_bytes * 64)
+    return false;
+  *bodies = *launch;
+  keep_columns(bodies, 0, body_slots);
+  keep_columns(launch, edge_slots, edge_slots);
+  return true;
 }
 
 void pit_begin_batch(pit_launch *batch) {

@@ -10,6 +10,9 @@ bool pit_plan_convert_rows(pit_launch *launch, const pit_move *move);
 /* The run of `move`, which is the pattern, has at most PIT_PATTERN_BYTES. */
 bool pit_plan_fill_rows(pit_launch *launch, const pit_move *move);
 
+/* Where it pays, leaves a fill's `launch` the edges of its rows, and makes another for the rest. */
+bool pit_split_fill(pit_launch *bodies, pit_launch *launch);
+
 /* An empty batch has no blocks. */
 void pit_begin_batch(pit_launch *batch);
 

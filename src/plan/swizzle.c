@@ -5,7 +5,7 @@ enum {
   WARP = 32,
   BANKS = 32,
   BANK_BYTES = 4,
-  FIRST_SHIFT = 3,         /* the bits that name the line */
+  FIRST_SHIFT = 3, /* the bits that name the line */
   LAST_SHIFT = 9
 };
 

@@ -9,7 +9,6 @@ enum {
   MANY_TILES = 4096,
   CACHED_BYTES = 2 << 20 /* Tiles this far apart in the grid still share what the L2 cache holds. */
 };
-int pit_tune_order;
 
 typedef struct {
   const pit_move *move;
@@ -68,7 +67,6 @@ static int64_t lay_out_grid(builder *b, int64_t tile_bytes) {
   int64_t tiles = 1, dst_tiles = tiles_along(b, next_cut(b, PIT_DST, taken));
   bool src_first = dst_tiles * tile_bytes > CACHED_BYTES &&
                    tiles_along(b, next_cut(b, PIT_SRC, taken)) < dst_tiles / 2;
-  src_first ^= pit_tune_order;
   b->tile->grid_rank = 0;
   b->tile->trimmed_axis = -1;
   for (pit_side side = src_first ? PIT_SRC : PIT_DST;; side = pit_other_side(side)) {
@@ -155,17 +153,21 @@ static void lay_out_destination(builder *b, int64_t run_bytes) {
   const pit_move *move = b->move;
   begin_list(b, &tile->to.rows);
   int near = b->shape->row_axes;
-  for (; near < move->rank && move->axes[near].dst_stride < LINE_BYTES; near++) add_dst_rows(b, near);
+  for (; near < move->rank && move->axes[near].dst_stride < LINE_BYTES; near++)
+    add_dst_rows(b, near);
   for (int place = 1; place < move->rank; place++)
     if (b->src_order[place] >= near) add_dst_rows(b, b->src_order[place]);
 
   pit_row_parts parts = pit_largest_parts(move->dst, b->step_bits[PIT_DST], run_bytes);
-  int64_t body_slots = parts.body_bytes / PIT_CHUNK_BYTES, edge_slots = parts.edge_bytes / b->unit_bytes;
+  int64_t body_slots = parts.body_bytes / PIT_CHUNK_BYTES;
   tile->to.run_bytes = (int32_t)run_bytes;
   tile->to.row_slots = pit_radix_of(pit_max(body_slots, 1));
-  tile->edge_slots = pit_radix_of(pit_max(edge_slots, 1));
   tile->body_count = tile->to.rows.count * (uint32_t)body_slots;
-  tile->edge_count = tile->to.rows.count * (uint32_t)edge_slots;
+  tile->has_edges = parts.edge_bytes > 0;
+  tile->edge_shift = 0;
+  while (b->unit_bytes << tile->edge_shift < pit_min(parts.edge_bytes, PIT_SECTOR_BYTES))
+    tile->edge_shift++;
+  tile->prefetches = tile->has_edges && pit_edges_need_prefetch(move, run_bytes);
 }
 
 /* A period is a whole number of indices of the row's last axis; where it can, a whole number of
@@ -177,7 +179,8 @@ static void choose_period(builder *b) {
   if (tile->columns.rank == 0) return;
   const pit_tile_axis *last = &tile->axes[tile->columns.first_axis + tile->columns.rank - 1];
   int64_t inner = tile->columns.count / last->radix.extent;
-  int64_t group = pit_column_group((int)b->unit_bytes), quantum = group / pit_alignment(inner, group);
+  int64_t group = pit_column_group((int)b->unit_bytes),
+          quantum = group / pit_alignment(inner, group);
   int64_t indices = pit_max(PIT_PERIOD_UNITS / inner, 1);
   if (indices >= quantum) indices -= indices % quantum;
   if (indices >= last->radix.extent || last->shared_stride < 0) return;
@@ -197,7 +200,8 @@ static void lay_out_columns(builder *b) {
 
 static void lay_out_column_copies(builder *b) {
   pit_tile_arguments *tile = b->tile;
-  int64_t group = pit_column_group((int)b->unit_bytes), bits = b->step_bits[PIT_DST] / b->unit_bytes;
+  int64_t group = pit_column_group((int)b->unit_bytes),
+          bits = b->step_bits[PIT_DST] / b->unit_bytes;
   if (tile->period.extent < tile->columns.count) bits |= tile->period.extent;
   int64_t spacing = pit_alignment(bits, group);
   tile->column_copies = (uint32_t)(group / spacing);
@@ -234,7 +238,6 @@ bool pit_plan_tile(pit_launch *launch, const pit_move *move, const pit_tile_shap
   if (tiles > pit_limits.launch_slots || !lay_out_source(&b)) return false;
   lay_out_columns(&b);
   lay_out_destination(&b, tile->columns.count * b.unit_bytes);
-  tile->prefetches = pit_edges_need_prefetch(move, tile->to.run_bytes);
   lay_out_column_copies(&b);
   tile->dst = move->dst;
   tile->src_span = pit_readable_span(move);

@@ -6,8 +6,8 @@
 
 typedef struct {
   int64_t extents[PIT_MOVE_AXES]; /* the run is always whole */
-  int row_axes; /* how many of the move's first axes make a destination row */
-  bool trimmed; /* Tiles overlap along destination rows, and write whole sectors only. */
+  int row_axes;                   /* how many of the move's first axes make a destination row */
+  bool trimmed;           /* Tiles overlap along destination rows, and write whole sectors only. */
   uint32_t swizzle_shift; /* 0 for none */
 } pit_tile_shape;
 

@@ -4,24 +4,27 @@
 
 enum { RESIDENT_BLOCKS = 1000, PLENTY_SHARED_BYTES = 28000 };
 
-/* What a tile does for each byte of payload that it adds, weighted by the cost in bytes. */
+/* What a tile does beyond moving its payload, as the bytes that would take as long. */
 static double work_bytes(const pit_tile_arguments *tile, int64_t unit_bytes) {
   double fetches = (double)tile->from.rows.count * tile->from.row_slots.extent;
-  bool src_ragged = tile->from.row_slots.extent * PIT_CHUNK_BYTES != (uint32_t)tile->from.run_bytes ||
-                    tile->from.run_bytes % (2 * PIT_SECTOR_BYTES) != 0;
+  bool src_ragged =
+      tile->from.row_slots.extent * PIT_CHUNK_BYTES != (uint32_t)tile->from.run_bytes ||
+      tile->from.run_bytes % (2 * PIT_SECTOR_BYTES) != 0;
   double gathers = (double)tile->body_count * PIT_CHUNK_BYTES / (double)unit_bytes;
   /* Of trimmed tiles only the first and the last write edges, one end each. */
-  double edge_share = tile->trimmed_axis < 0 ? 1 : 1.0 / tile->grid[tile->trimmed_axis].radix.extent;
-  double edge_rows = tile->edge_count > 0 ? tile->to.rows.count * edge_share : 0;
-  return 2.0 * fetches + (src_ragged ? 3.0 : 0.8) * tile->from.rows.count + 0.18 * gathers +
-         1.0 * tile->to.rows.count + 27 * edge_rows + 1.4 * tile->edge_count * edge_share +
-         0.2 * tile->column_copies * tile->copy_entries;
+  double edge_share =
+      tile->trimmed_axis < 0 ? 1 : 1.0 / tile->grid[tile->trimmed_axis].radix.extent;
+  double edge_rows = tile->has_edges ? tile->to.rows.count * edge_share : 0;
+  return 0.9 * fetches + (src_ragged ? 3.1 : 1.4) * tile->from.rows.count + 0.3 * gathers +
+         1.6 * tile->to.rows.count + (28 + 1.2 * (1 << tile->edge_shift)) * edge_rows +
+         0.17 * tile->column_copies * tile->copy_entries;
 }
 
 double pit_tile_cost(const pit_launch *launch, const pit_move *move, int64_t unit_bytes) {
   const pit_tile_arguments *tile = &launch->arguments.tile;
   double payload_bytes = (double)pit_move_count(move) / tile->tiles;
-  double crowding = (double)pit_max(launch->shared_bytes - (int64_t)PLENTY_SHARED_BYTES, 0) / 400000;
+  double crowding =
+      (double)pit_max(launch->shared_bytes - (int64_t)PLENTY_SHARED_BYTES, 0) / 550000;
   double idling = 0.1 * RESIDENT_BLOCKS / tile->tiles;
   return 1 + work_bytes(tile, unit_bytes) / payload_bytes + crowding + idling;
 }

@@ -86,11 +86,9 @@ typedef struct {
   pit_tile_shape best;
   double best_cost; /* 0 until a tile fits */
 } search;
-void (*pit_tune_hook)(const pit_move *, const pit_tile_shape *, const pit_launch *);
 
 static bool try_shape(search *s, const pit_tile_shape *shape) {
   if (!pit_plan_tile(s->launch, s->move, shape)) return false;
-  if (pit_tune_hook) pit_tune_hook(s->move, shape, s->launch);
   double cost = pit_tile_cost(s->launch, s->move, s->unit_bytes);
   if (s->best_cost == 0 || cost < s->best_cost) {
     s->best = *shape;
@@ -108,14 +106,15 @@ static void try_rows(search *s, const box *dst_row, const box *src_row, int64_t 
   }
   if (bytes < least_bytes || bytes > LARGEST_TILE_BYTES) return;
   shape.row_axes = count_row_axes(&shape, s->move, s->unit_bytes);
-  if (try_shape(s, &shape) && s->launch->arguments.tile.edge_count > 0 &&
+  if (try_shape(s, &shape) && s->launch->arguments.tile.has_edges &&
       trim(&shape, s->move, s->unit_bytes))
     try_shape(s, &shape);
 }
 
 static bool find_shape(pit_tile_shape *shape, pit_launch *launch, const pit_move *move) {
   box dst_rows[ROW_LENGTHS], src_rows[ROW_LENGTHS];
-  int dst_count = list_rows(dst_rows, move, PIT_DST), src_count = list_rows(src_rows, move, PIT_SRC);
+  int dst_count = list_rows(dst_rows, move, PIT_DST),
+      src_count = list_rows(src_rows, move, PIT_SRC);
   search s = {.move = move, .launch = launch, .unit_bytes = pit_move_grain(move)};
   for (int64_t least_bytes = SMALLEST_TILE_BYTES; least_bytes > 0 && s.best_cost == 0;
        least_bytes /= 16)
