@@ -142,16 +142,15 @@ static void C128_from_F64(char *restrict dst, const char *restrict src, int64_t 
 /* ---- The list ---- */
 
 #define PAIR(to, from) ((int64_t)(to) << 32 | (from))
-#define CASE(TO, FROM)                                                                             \
-  case PAIR(PIT_##TO, PIT_##FROM): return TO##_from_##FROM;                                        \
-      #define CASES_EITHER_SIGN(BITS, FROM)                                                        \
-  case PAIR(PIT_I##BITS, PIT_##FROM):                                                              \
-    CASE(U##BITS, FROM)
+/* clang-format off */
+#define CASE(TO, FROM) case PAIR(PIT_##TO, PIT_##FROM): return TO##_from_##FROM;
+#define CASES_EITHER_SIGN(BITS, FROM) case PAIR(PIT_I##BITS, PIT_##FROM): CASE(U##BITS, FROM)
 #define CASES_FROM_INTEGER(FROM, From, number)                                                     \
-  CASE(BOOL, FROM)                                                                                 \
-  CASE(F32, FROM) CASE(F64, FROM) CASES_EITHER_SIGN(8, FROM) CASES_EITHER_SIGN(16, FROM)           \
-      CASES_EITHER_SIGN(32, FROM) CASES_EITHER_SIGN(64, FROM)
+  CASE(BOOL, FROM) CASE(F32, FROM) CASE(F64, FROM)                                                 \
+  CASES_EITHER_SIGN(8, FROM) CASES_EITHER_SIGN(16, FROM)                                           \
+  CASES_EITHER_SIGN(32, FROM) CASES_EITHER_SIGN(64, FROM)
 #define CASES_TO_INTEGER(TO, To, lowest, highest) CASE(TO, F32) CASE(TO, F64)
+/* clang-format on */
 
 static pit_cast *find_cast(pit_dtype to, pit_dtype from) {
   switch (PAIR(to, from)) {
