@@ -1,5 +1,9 @@
 #include "support/support.h"
 
+#ifdef PIT_DOUBLE
+#include "double.h"
+#endif
+
 static pit_array rows_of(const pit_array *array, int64_t start, int64_t count) {
   pit_array rows;
   ASSERT_OK(pit_slice(&rows, array, 0, start, start + count, 1));
@@ -222,5 +226,59 @@ TEST(capture_is_refused_and_left_valid) {
   pit_chunks_destroy(download);
   ASSERT_OK(pit_free(&array));
   end_stream(stream);
+}
+#endif
+
+#ifdef PIT_DOUBLE
+/* Sets each row to its index. */
+static pit_status upload_indices(const pit_array *array, int64_t batch_bytes) {
+  pit_chunks *upload;
+  pit_status status = pit_uploader_create(&upload, array, 10,
+                                          &(pit_chunks_options){.batch_bytes = batch_bytes}, NULL);
+  if (status != PIT_OK) return status;
+  for (pit_host_chunk chunk; pit_chunks_next(upload, &chunk);)
+    for (int64_t i = 0; i < chunk.count; i++)
+      ((int32_t *)chunk.array.data)[i] = (int32_t)(chunk.start + i);
+  status = pit_chunks_finish(upload);
+  pit_chunks_destroy(upload);
+  return status;
+}
+
+static void check_indices(const pit_array *array) {
+  ASSERT_OK(pit_sync(NULL));
+  for (int64_t row = 0; row < array->shape.at[0]; row++)
+    ASSERT_EQ(value_at(array, PIT_DIMS(row)), row);
+}
+
+TEST(chunks_share_transfers_and_a_bounded_ring) {
+  pit_array array;
+  ASSERT_OK(pit_alloc(&array, PIT_DEVICE, PIT_I32, PIT_DIMS(10005), NULL));
+  double_counters before = double_count();
+  ASSERT_OK(upload_indices(&array, 4000));
+  double_counters after = double_count();
+  ASSERT_EQ(after.launches + after.transfers - before.launches - before.transfers, 11);
+  ASSERT(after.peak_bytes[DOUBLE_PINNED] < 4 * 4000);
+  ASSERT_EQ(after.live_bytes[DOUBLE_PINNED] + after.live_events, 0);
+  check_indices(&array);
+  ASSERT_OK(pit_free(&array));
+}
+
+TEST(a_failing_cuda_call_gives_an_error_or_the_right_values) {
+  int errors = 0, recoveries = 0;
+  for (int64_t skip = 0;; skip++) {
+    pit_array array;
+    ASSERT_OK(pit_alloc(&array, PIT_DEVICE, PIT_I32, PIT_DIMS(55), NULL));
+    int64_t failures = double_count().failures;
+    note("call %" PRId64, skip);
+    double_fail("cuda", skip, 1);
+    pit_status status = upload_indices(&array, 40);
+    double_stop_failing();
+    if (status == PIT_OK) check_indices(&array);
+    ASSERT_OK(pit_free(&array));
+    if (double_count().failures == failures) break;
+    errors += status != PIT_OK;
+    recoveries += status == PIT_OK;
+  }
+  ASSERT(errors > 0 && recoveries > 0);
 }
 #endif

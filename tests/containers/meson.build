@@ -1,2 +1,2 @@
 check_programs += {'name': 'chunks', 'sources': files('chunks.c'),
-  'suites': ['host', 'gpu']}
+  'suites': ['host', 'double', 'gpu']}

@@ -1,6 +1,6 @@
 check_programs += [
   {'name': 'npy-views', 'sources': files('files.c', 'views.c'),
-    'suites': ['host', 'gpu']},
+    'suites': ['host', 'double', 'gpu']},
   {'name': 'npy-files', 'sources': files('files.c', 'headers.c', 'saving.c'), 'suites': ['host'],
     'dependencies': declare_dependency(
       link_args: '-Wl,--wrap=fallocate64,--wrap=pwrite64,--wrap=fsync,--wrap=rename')},
