@@ -6,6 +6,7 @@
 #include "convert_rows.h"
 #include "copy_rows.h"
 #include "fill.h"
+#include "halo.h"
 #include "tile.h"
 
 /* One kernel for each of 1, 2, 4, 8 and 16 bytes, in that order. */
@@ -42,6 +43,7 @@
   X(FILL_4, pit_fill_arguments, pit_fill_body, 4)                                                  \
   PIT_KERNELS_BY_SIZE(X, TILE, pit_tile_arguments, pit_tile_body)                                  \
   X(BATCH, pit_batch_arguments, pit_batch_body, 0)                                                 \
+  PIT_KERNELS_BY_SIZE(X, HALO, pit_halo_arguments, pit_halo_body)                                  \
   PIT_PAIR_KERNELS(X)                                                                              \
   X(CONVERT, pit_rows_arguments, pit_convert_any_body, 0)
 

@@ -33,6 +33,7 @@ subdir('core')
 subdir('host')
 subdir('io')
 subdir('containers')
+subdir('grids')
 subdir('build')
 
 foreach program : check_programs

@@ -25,6 +25,7 @@ typedef struct {
     pit_fill_arguments fill;
     pit_tile_arguments tile;
     pit_batch_arguments batch;
+    pit_halo_arguments halo;
   } arguments;
 } pit_launch;
 
