@@ -22,26 +22,28 @@ PIT_INLINE void pit_copy_words(const pit_rows *rows, const pit_walk_axis *axes, 
 /* The aligned source words under a slot: four, or five when the source is out of step. */
 typedef struct {
   uint32_t word[5];
+  uint32_t skew;
+  bool loaded; /* not where those words would reach past the source's span */
 } pit_window;
 
 PIT_INLINE pit_window pit_load_window(const pit_slot *slot, pit_span span, int grain) {
-  pit_window window = {{0, 0, 0, 0, 0}};
+  pit_window window;
   const char *src = slot->src_row + slot->start;
-  if (!slot->live) return window;
-  if (slot->edge) {
-    window.word[0] = pit_load(src, grain).word[0];
-    return window;
-  }
-  int skew = grain >= 4 ? 0 : (int)pit_low_bits(src, 3);
-  bool inside = skew == 0 || pit_span_holds(span, src - skew, sizeof window);
+  window.skew = grain >= 4 ? 0 : pit_low_bits(src, 3);
+  src -= window.skew;
+  window.loaded = slot->live && (grain >= 4 || pit_span_holds(span, src, sizeof window.word));
   PIT_UNROLL
   for (int word = 0; word < 5; word++) {
-    const char *address = src - skew + 4 * word;
-    if (word < 4 || skew != 0)
-      window.word[word] =
-          inside ? pit_load(address, 4).word[0] : pit_load_word_within(address, span);
+    bool wanted = window.loaded && (word == 0 || !slot->edge) && (word < 4 || window.skew != 0);
+    window.word[word] = wanted ? pit_load(src + 4 * word, 4).word[0] : 0;
   }
   return window;
+}
+
+PIT_INLINE void pit_copy_slot_by_bytes(const pit_slot *slot) {
+  PIT_NO_UNROLL
+  for (int byte = 0; byte < (slot->edge ? 1 : PIT_CHUNK_BYTES); byte++)
+    pit_store(slot->dst + byte, pit_load(slot->src_row + slot->start + byte, 1), 1);
 }
 
 /* Rows, their addresses and their strides are multiples of `grain`, 1 or 4. */
@@ -55,14 +57,15 @@ PIT_INLINE void pit_copy_chunks(const pit_rows *rows, const pit_walk_axis *axes,
     windows[mine] = pit_load_window(&slots[mine], rows->src_span, grain);
   PIT_UNROLL
   for (int mine = 0; mine < count; mine++) {
-    const pit_slot *slot = &slots[mine];
-    if (!slot->live) continue;
-    uint32_t skew = grain >= 4 || slot->edge ? 0 : pit_low_bits(slot->src_row + slot->start, 3);
+    const pit_window *window = &windows[mine];
     pit_chunk value;
     PIT_UNROLL
     for (int word = 0; word < 4; word++)
-      value.word[word] = pit_straddle(windows[mine].word[word], windows[mine].word[word + 1], skew);
-    pit_store_slot(slot, value, PIT_CHUNK_BYTES, grain);
+      value.word[word] = pit_straddle(window->word[word], window->word[word + 1], window->skew);
+    if (window->loaded)
+      pit_store_slot(&slots[mine], value, PIT_CHUNK_BYTES, grain);
+    else if (slots[mine].live)
+      pit_copy_slot_by_bytes(&slots[mine]);
   }
 }
 

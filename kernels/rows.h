@@ -12,7 +12,8 @@ enum { PIT_ROWS_THREADS = 256, PIT_MOST_SLOTS = 4 };
 
 /* Threads take as many slots as keep about 16 bytes in flight each. */
 PIT_INLINE int pit_slots_per_thread(int vector_bytes, int unit_bytes) {
-  return vector_bytes == PIT_CHUNK_BYTES && unit_bytes >= 4 ? 1 : PIT_MOST_SLOTS;
+  if (vector_bytes < PIT_CHUNK_BYTES) return PIT_MOST_SLOTS;
+  return unit_bytes >= 4 ? 1 : 2; /* Edges of single bytes take many slots. */
 }
 
 typedef struct {

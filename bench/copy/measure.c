@@ -60,7 +60,9 @@ static void start(void *context) {
 static void start_and_wait(void *context) {
   const attempt *it = context;
   start(context);
-  if (!within(it->work.item, PIT_HOST)) PIT_CHECK(pit_sync(it->work.stream));
+  /* pit_copy has waited for a pageable destination already; CUDA's calls need not have. */
+  bool complete = it->who == &with_ndpitch && it->work.item->dst.space == PIT_HOST;
+  if (!complete && !within(it->work.item, PIT_HOST)) PIT_CHECK(pit_sync(it->work.stream));
 }
 
 static double time_attempt(attempt *it, bench_repeats repeats) {

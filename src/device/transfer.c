@@ -6,15 +6,16 @@
 #include "plan/limits.h"
 #include "plan/loads.h"
 
+#include <ndpitch/copy.h>
+
 enum { DOWNLOADS_AHEAD = 3 };
-int pit_tune_up_stores = PIT_STORES_STREAMED, pit_tune_down_stores = PIT_STORES_STREAMED;
 
 typedef struct {
   pit_lane *lane;
   pit_load_cursor cursor;
-  pit_move *legs; /* room for one for each move */
-  pit_stores stores;
-  int peer; /* the GPU that a download goes on to, or PIT_ANY_DEVICE for the host */
+  pit_move *legs;    /* room for one for each move */
+  pit_stores stores; /* into the chunks of an upload */
+  int peer;          /* the GPU that a download goes on to, or PIT_ANY_DEVICE for the host */
 } transfer;
 
 static bool has_more(const transfer *work) { return work->cursor.move < work->cursor.end; }
@@ -35,7 +36,7 @@ static pit_status upload(transfer *work) {
     PIT_TRY(pit_staging_lease(&chunk, work->lane, work->cursor.load_bytes, true));
     pit_load_cursor cursor = work->cursor;
     int64_t count = pit_next_load(work->legs, &cursor, chunk->memory, PIT_SRC);
-    pit_host_move_many(work->legs, count, pit_tune_up_stores);
+    pit_host_move_many(work->legs, count, work->stores);
     pit_status status = launch_load(work, chunk);
     pit_staging_return(chunk);
     PIT_TRY(status);
@@ -59,9 +60,7 @@ static pit_status drain(const transfer *work, pit_load_cursor *cursor,
   PIT_TRY(PIT_CUDA(cudaEventSynchronize(chunk->event)));
   int64_t count = pit_next_load(work->legs, cursor, chunk->memory, PIT_DST);
   if (work->peer != PIT_ANY_DEVICE) return hand_to_peer(work->peer, work->legs, count);
-  pit_host_move_many(work->legs, count,
-                     work->stores == PIT_STORES_STREAMED ? (pit_stores)pit_tune_down_stores
-                                                         : work->stores);
+  pit_host_move_many(work->legs, count, PIT_STORES_CACHED);
   return PIT_OK;
 }
 
@@ -93,8 +92,12 @@ static pit_status stage(pit_lane *lane, const pit_route *route, const pit_move *
                    .legs = count == 1 ? &one_leg : malloc((size_t)count * sizeof one_leg),
                    .peer = route->carrier == PIT_BY_PEERS ? route->device : PIT_ANY_DEVICE};
   if (!work.legs) return pit_fail(PIT_ERROR_MEMORY, "no memory to list %" PRId64 " copies", count);
-  pit_begin_loads(&work.cursor, moves, count, route->carrier == PIT_BY_UPLOAD ? PIT_SRC : PIT_DST);
-  work.stores = work.cursor.load_bytes >= 2 * PIT_MIB ? PIT_STORES_STREAMED : PIT_STORES_CACHED;
+  int threads = pit_get_threads();
+  pit_begin_loads(&work.cursor, moves, count, route->carrier == PIT_BY_UPLOAD ? PIT_SRC : PIT_DST,
+                  threads);
+  /* The link reads lines that are dirty in the CPU's caches at half speed, but a few threads fill
+   * chunks more slowly than that, and fastest through their caches. */
+  work.stores = threads > 2 ? PIT_STORES_STREAMED : PIT_STORES_CACHED;
   pit_status status = route->carrier == PIT_BY_UPLOAD ? upload(&work) : download(&work);
   if (count > 1) free(work.legs);
   return status;

@@ -56,7 +56,7 @@ static void explain_overlap(pit_text *text, const pit_route *route, const pit_mo
 static void explain_staging(pit_text *text, const pit_route *route, const pit_move *move) {
   pit_side host = route->carrier == PIT_BY_UPLOAD ? PIT_SRC : PIT_DST;
   pit_load_cursor cursor;
-  pit_begin_loads(&cursor, move, 1, host);
+  pit_begin_loads(&cursor, move, 1, host, pit_get_threads());
   pit_append(text, "staged through pinned memory, up to %" PRId64 " bytes at a time\n",
              cursor.load_bytes);
   pit_move leg;

@@ -3,16 +3,20 @@
 #include "plan/launch.h"
 #include "plan/limits.h"
 
-/* Enough loads for the CPU and the link to work at the same time. */
-enum { LOADS_WANTED = 4 };
-int64_t pit_tune_loads = LOADS_WANTED;
+enum {
+  LOADS_WANTED = 4,       /* so that the CPU and the link work at the same time */
+  THREAD_BYTES = 1 << 20, /* A load is at most this for each thread; with several, at least this. */
+};
 
 void pit_begin_loads(pit_load_cursor *cursor, const pit_move *moves, int64_t count,
-                     pit_side host_side) {
-  int64_t bytes = 0, most_bytes = pit_limits.staging_piece_bytes;
-  for (int64_t move = 0; move < count && bytes < pit_tune_loads * most_bytes; move++)
+                     pit_side host_side, int threads) {
+  int64_t most_bytes = pit_min(pit_limits.staging_piece_bytes, (int64_t)threads * THREAD_BYTES),
+          bytes = 0;
+  for (int64_t move = 0; move < count && bytes < LOADS_WANTED * most_bytes; move++)
     bytes += pit_move_bytes(&moves[move], host_side);
-  int64_t share_bytes = pit_round_up(pit_ceil_div(bytes, pit_tune_loads), PIT_SMALL_CHUNK_BYTES);
+  int64_t share_bytes = pit_ceil_div(bytes, LOADS_WANTED);
+  if (threads > 1) share_bytes = pit_max(share_bytes, pit_min(bytes, THREAD_BYTES));
+  share_bytes = pit_round_up(share_bytes, PIT_SMALL_CHUNK_BYTES);
   *cursor = (pit_load_cursor){moves, moves + count, 0, host_side, pit_min(share_bytes, most_bytes)};
 }
 

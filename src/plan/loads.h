@@ -17,7 +17,7 @@ typedef struct {
 bool pit_is_left_to_cuda(const pit_move *move);
 
 void pit_begin_loads(pit_load_cursor *cursor, const pit_move *moves, int64_t count,
-                     pit_side host_side);
+                     pit_side host_side, int threads);
 
 /* Lists the next load's legs between `chunk` and side `kept`, and advances. Gives their number,
  * which is at most that of the moves. */
