@@ -122,7 +122,7 @@ static pit_status blas_lda(int64_t *lda, int *transposed, const pit_array *matri
     rows.shape.at[axis] = matrix->shape.at[1 - axis];
     rows.stride_bytes[axis] = matrix->stride_bytes[1 - axis];
   }
-  int64_t strides[2], element_bytes = PIT_DTYPE_BYTES(matrix->dtype);
+  int64_t strides[2] = {0}, element_bytes = PIT_DTYPE_BYTES(matrix->dtype);
   PIT_TRY(nested_strides(strides, &rows, element_bytes));
   *lda = strides[0] / element_bytes;
   if (transposed) *transposed = c_order;
@@ -136,10 +136,11 @@ pit_status pit_blas_lda(int64_t *lda, int *transposed, const pit_array *matrix) 
 static pit_status fft_embed(pit_dims *out, const pit_array *array) {
   PIT_REQUIRE(out);
   PIT_TRY(pit_check_array(array));
-  int64_t strides[PIT_MAX_RANK];
+  int64_t strides[PIT_MAX_RANK] = {0};
   PIT_TRY(nested_strides(strides, array, PIT_DTYPE_BYTES(array->dtype)));
   *out = array->shape;
-  for (int axis = 1; axis < out->rank; axis++) out->at[axis] = strides[axis - 1] / strides[axis];
+  for (int axis = 1; axis < out->rank; axis++)
+    out->at[axis] = strides[axis - 1] / pit_max(strides[axis], 1);
   return PIT_OK;
 }
 

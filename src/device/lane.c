@@ -64,8 +64,7 @@ static pit_status tie(pit_lane *lane) {
 }
 
 pit_status pit_lane_enter(pit_lane *lane, int device, const pit_stream *stream) {
-  *lane =
-      (pit_lane){.stream = stream ? *stream : NULL, .callers_error = true, .callers_device = -1};
+  *lane = (pit_lane){.stream = stream ? *stream : NULL, .callers_error = true};
   if (pit_device_count() == 0)
     return pit_fail(PIT_ERROR_NO_DEVICE, "this needs a GPU, but CUDA finds none: %s",
                     cudaGetErrorString(count_error));
@@ -78,8 +77,9 @@ pit_status pit_lane_enter(pit_lane *lane, int device, const pit_stream *stream) 
   lane->tied_device = lane->callers_device;
   if (stream) PIT_TRY(find_device(&lane->tied_device, *stream));
   lane->device = device == PIT_ANY_DEVICE ? lane->tied_device : device;
+  lane->switched = lane->device != lane->callers_device || lane->device != lane->tied_device;
   if (stream && lane->device != lane->tied_device) PIT_TRY(tie(lane));
-  return PIT_CUDA(cudaSetDevice(lane->device));
+  return lane->switched ? PIT_CUDA(cudaSetDevice(lane->device)) : PIT_OK;
 }
 
 pit_status pit_lane_leave(pit_lane *lane, pit_status status) {
@@ -87,7 +87,7 @@ pit_status pit_lane_leave(pit_lane *lane, pit_status status) {
     pit_status untied = order(lane->device, lane->stream, lane->tied_device, lane->tied_stream);
     if (untied != PIT_OK) status = untied;
   }
-  if (lane->callers_device >= 0) cudaSetDevice(lane->callers_device);
+  if (lane->switched) cudaSetDevice(lane->callers_device);
   if (lane->relaxed) cudaThreadExchangeStreamCaptureMode(&lane->callers_mode);
   if (!lane->callers_error) cudaGetLastError();
   return status;

@@ -17,6 +17,7 @@ typedef struct {
   cudaStream_t stream;
 
   int callers_device;
+  bool switched;
   bool callers_error;
   bool relaxed;
   enum cudaStreamCaptureMode callers_mode;

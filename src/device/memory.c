@@ -20,18 +20,21 @@ static pit_status allocate_pitched(pit_block *block, pit_row_plan *rows) {
   size_t width = (size_t)rows->row_bytes, height = (size_t)rows->rows, pitch = 0;
   /* The last row's end can lie past the pitch, by as much as the first row starts late. */
   bool spills = rows->lead_bytes + rows->row_bytes > rows->layout.pitch_bytes;
-  if (!spills) width += (size_t)rows->lead_bytes;
+  if (spills)
+    height += (size_t)pit_ceil_div(rows->lead_bytes, rows->row_bytes);
+  else
+    width += (size_t)rows->lead_bytes;
   if (rows->order.rank == 3) {
-    size_t plane = spills ? height + 1 : (size_t)rows->plane_rows;
-    struct cudaExtent extent = {width, plane, spills ? 1 : height / plane};
+    size_t plane = spills ? height : (size_t)rows->plane_rows;
+    struct cudaExtent extent = {width, plane, height / plane};
     struct cudaPitchedPtr pointer;
     PIT_TRY(PIT_CUDA(cudaMalloc3D(&pointer, extent)));
     block->memory = pointer.ptr;
     pitch = pointer.pitch;
   } else {
-    PIT_TRY(PIT_CUDA(cudaMallocPitch(&block->memory, &pitch, width, height + spills)));
+    PIT_TRY(PIT_CUDA(cudaMallocPitch(&block->memory, &pitch, width, height)));
   }
-  block->size_bytes = (int64_t)(pitch * (height + spills));
+  block->size_bytes = (int64_t)(pitch * height);
   rows->layout.alignment_bytes =
       pit_alignment(pit_address(block->memory) | (int64_t)pitch, rows->layout.alignment_bytes);
   pit_status status = pit_set_pitch(rows, (int64_t)pitch);

@@ -105,7 +105,7 @@ bool pit_plan_fill_rows(pit_launch *launch, const pit_move *move) {
   int64_t period = shortest_period(move->src, move->axes[0].extent);
   char *pattern = (char *)arguments->pattern;
   for (int64_t byte = 0; byte < period + PIT_CHUNK_BYTES + 4; byte++)
-    pattern[byte] = byte < period ? move->src[byte] : pattern[byte - period];
+    pattern[byte] = move->src[byte % period];
   arguments->period = pit_radix_of(period);
 
   pit_move rows = *move; /* With the source out of the way, adjacent elements join one run. */
