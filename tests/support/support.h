@@ -56,6 +56,9 @@ PIT_BEGIN_C
 void register_test(const TTest *test, int count);
 void start_test(const char *name, int number);
 
+/* Undoes changes to pit_limits, as the start of each test does. */
+void restore_limits(void);
+
 /* Ends the test with a message, the seed, the case and the latest note. */
 #define FAIL(...) fail_test(__FILE__, __LINE__, __VA_ARGS__)
 void fail_test(const char *file, int line, const char *format, ...)

@@ -1,0 +1,148 @@
+/* Single copies and fills of random views, against the naive reference. */
+#include "common.h"
+
+#ifdef PIT_DOUBLE
+#include "kernel.h"
+#endif
+
+static pit_dims shape_within(int64_t size_bytes, pit_dtype dtype) {
+  int64_t count = random_between(1, one_in(4) ? 300 : size_bytes) / PIT_DTYPE_BYTES(dtype);
+  return random_shape(random_rank(), count + 1);
+}
+
+static void repeat_some_axes(pit_array *src) {
+  for (int axis = 0; axis < src->shape.rank; axis++)
+    if (one_in(2)) src->stride_bytes[axis] = 0;
+}
+
+/* Gives the library's explanation of the copy. */
+static const char *check_random_copy(pit_space to, pit_space from, pit_dtype to_dtype,
+                                     pit_dtype from_dtype, int64_t size_bytes) {
+  randomise_limits();
+  trial copy = random_trial(to, from, to_dtype, from_dtype, shape_within(size_bytes, to_dtype));
+  if (one_in(10)) repeat_some_axes(&copy.src);
+  check_copy(&copy.to, copy.dst, &copy.from, copy.src);
+  const char *how = note_copy(&copy.dst, &copy.src);
+  end_trial(&copy);
+  return how;
+}
+
+TEST_PAIRS(plain_copies_match_the_reference) {
+  FOR_CASES (60) {
+    pit_dtype dtype = random_plain_dtype();
+    check_random_copy(TO, FROM, dtype, dtype, 100000);
+  }
+}
+
+TEST_PAIRS(converting_copies_match_the_reference) {
+  FOR_CASES (25) {
+    pit_dtype dtype = RANDOM_OF(numeric_dtypes);
+    check_random_copy(TO, FROM, dtype, random_source_dtype(dtype), 30000);
+  }
+}
+
+TEST_SPACES(fills_match_the_reference) {
+  FOR_CASES (100) {
+    randomise_limits();
+    bool converts = one_in(3);
+    pit_dtype dtype = converts ? RANDOM_OF(numeric_dtypes) : random_plain_dtype();
+    watched memory;
+    pit_array dst = random_view(&memory, space, dtype, shape_within(30000, dtype));
+    check_fill(&memory, dst, converts ? random_source_dtype(dtype) : dtype);
+    watch_end(&memory);
+  }
+}
+
+TEST_PAIRS(megabytes_are_copied_under_the_usual_limits) {
+  FOR_CASES (1) {
+    pit_dtype dtype = one_in(2) ? PIT_C128 : PIT_OPAQUE(12);
+    trial copy = dense_trial(TO, FROM, dtype, PIT_DIMS(random_between(500, 600), 7, 59));
+    ASSERT_OK(pit_reshape(&copy.src, &copy.src, transposed(copy.src).shape));
+    check_copy(&copy.to, copy.dst, &copy.from, transposed(copy.src));
+    end_trial(&copy);
+  }
+}
+
+TEST_PAIRS(the_largest_element_is_copied_and_filled) {
+  pit_dtype dtype = PIT_OPAQUE(PIT_MAX_ELEMENT_BYTES);
+  trial copy = dense_trial(TO, FROM, dtype, PIT_DIMS(2));
+  check_copy(&copy.to, copy.dst, &copy.from, flipped(copy.src, 0));
+  if (TO == FROM) check_fill(&copy.to, copy.dst, dtype);
+  end_trial(&copy);
+}
+
+TEST_SPACES(every_row_length_is_copied_at_every_offset) {
+  trial copy = dense_trial(space, space, PIT_U8, PIT_DIMS(5, 128));
+  for (int length = 1; length <= 80; length += cases_are_reduced() ? 13 : 1) {
+    for (int offset = length % 4; offset < 32; offset += 4) {
+      int64_t start = random_between(0, 31);
+      pit_array dst = sliced(copy.dst, 1, offset, offset + length, 1);
+      check_copy(&copy.to, dst, &copy.from, sliced(copy.src, 1, start, start + length, 1));
+      check_fill(&copy.to, dst, PIT_U8);
+    }
+  }
+  end_trial(&copy);
+}
+
+#ifdef TEST_CUDA
+static const char *const strategies[] = {"strategy flat",    "strategy rows", "strategy tile",
+                                         "strategy convert", "two passes",    "realigned by bytes",
+                                         "peeled",           "whole vectors", "general converter",
+                                         "launches",         "misaligned",    "staged"};
+
+/* Every pair of dtypes, laid out so that any kernel of its own applies. */
+static void copy_between_all_dtypes(void) {
+  for (int pair = 0; pair < COUNT_OF(numeric_dtypes) * COUNT_OF(numeric_dtypes); pair++) {
+    pit_dtype to = numeric_dtypes[pair / COUNT_OF(numeric_dtypes)];
+    pit_dtype from = numeric_dtypes[pair % COUNT_OF(numeric_dtypes)];
+    if (!naive_converts(to, from)) continue;
+    trial copy;
+    copy.dst = dense_view(&copy.to, PIT_DEVICE, to, PIT_DIMS(9, 144));
+    copy.src = dense_view(&copy.from, PIT_DEVICE, from, PIT_DIMS(9, 144));
+    check_copy(&copy.to, copy.dst, &copy.from, flipped(copy.src, 0));
+    check_copy(&copy.to, sliced(copy.dst, 1, 1, 140, 1), &copy.from,
+               sliced(copy.src, 1, 3, 142, 1));
+    if (to == from) check_fill(&copy.to, sliced(copy.dst, 1, 1, 140, 1), to);
+    end_trial(&copy);
+  }
+}
+
+static void copy_a_batch(void) {
+  trial copy = dense_trial(PIT_DEVICE, PIT_DEVICE, PIT_F32, PIT_DIMS(9, 20));
+  pit_array dst[] = {selected(copy.dst, 1, 0), selected(copy.dst, 1, 5)};
+  pit_array src[] = {selected(copy.src, 1, 7), selected(copy.src, 1, 2)};
+  for (int i = 0; i < 2; i++) expect_copy(&copy.to, &dst[i], &copy.from, &src[i]);
+  ASSERT_OK(pit_copy_many(dst, src, 2, NULL));
+  end_trial(&copy);
+}
+
+TEST(device_copies_reach_every_strategy_and_kernel) {
+  bool reached[COUNT_OF(strategies)] = {false};
+  copy_between_all_dtypes();
+  copy_a_batch();
+  FOR_CASES (900) {
+    bool converts = one_in(8);
+    pit_dtype dtype = converts ? RANDOM_OF(numeric_dtypes) : random_plain_dtype();
+    const char *how = check_random_copy(PIT_DEVICE, one_in(20) ? PIT_HOST : PIT_DEVICE, dtype,
+                                        converts ? random_source_dtype(dtype) : dtype, 150000);
+    for (int i = 0; i < COUNT_OF(strategies); i++) reached[i] |= strstr(how, strategies[i]) != NULL;
+  }
+  if (cases_are_reduced()) return;
+  for (int i = 0; i < COUNT_OF(strategies); i++)
+    if (!reached[i]) FAIL("no copy was explained with \"%s\"", strategies[i]);
+#ifdef PIT_DOUBLE
+  for (int kernel = 0; kernel < PIT_KERNEL_COUNT; kernel++)
+    if (double_kernel_launches(kernel) == 0) FAIL("%s never ran", double_kernel_name(kernel));
+#endif
+}
+
+TEST(wide_pinned_rows_go_to_the_copy_engine) {
+  trial copy = dense_trial(PIT_DEVICE, PIT_PINNED, PIT_F64, PIT_DIMS(40, 8200));
+  pit_array dst = sliced(copy.dst, 1, 0, 8192, 1), src = sliced(copy.src, 1, 8, 8200, 1);
+  ASSERT(strstr(note_copy(&dst, &src), "strategy engine"));
+  check_copy(&copy.to, dst, &copy.from, src);
+  check_copy(&copy.from, flipped(src, 0), &copy.to, dst);
+  check_copy(&copy.from, src, &copy.to, dst);
+  end_trial(&copy);
+}
+#endif

@@ -1,0 +1,197 @@
+/* Copies within one block of memory, alone and in lists, and plans of them. */
+#include "common.h"
+
+/* A view of `shape` somewhere in a parent whose extents are all equal, and at least as large. */
+static pit_array random_part(pit_array parent, pit_dims shape) {
+  if (one_in(2)) ASSERT_OK(pit_permute(&parent, &parent, random_permutation(shape.rank)));
+  for (int axis = 0; axis < shape.rank; axis++) {
+    int64_t room = parent.shape.at[axis];
+    int64_t step = 2 * shape.at[axis] <= room && one_in(3) ? 2 : 1;
+    int64_t length = (shape.at[axis] - 1) * step + 1, start = random_between(0, room - length);
+    parent = sliced(parent, axis, start, start + length, step);
+    if (one_in(5)) parent = flipped(parent, axis);
+  }
+  return parent;
+}
+
+static pit_dims random_cube(void) {
+  static const int64_t sides[] = {3000, 70, 17, 8};
+  pit_dims cube = {(int)random_between(1, 4), {0}};
+  int64_t side = sides[cube.rank - 1] - random_between(0, 4);
+  for (int axis = 0; axis < cube.rank; axis++) cube.at[axis] = side;
+  return cube;
+}
+
+static pit_dims shape_inside(pit_dims cube, bool large) {
+  for (int axis = 0; axis < cube.rank; axis++)
+    cube.at[axis] =
+        large ? cube.at[axis] - random_between(0, 2) : random_between(1, cube.at[axis] / 2);
+  return cube;
+}
+
+TEST_SPACES(overlap_is_as_if_the_source_were_read_first) {
+  FOR_CASES (100) {
+    randomise_limits();
+    watched memory;
+    pit_array parent = random_view(&memory, space, random_plain_dtype(), random_cube());
+    pit_dims shape = shape_inside(parent.shape, !one_in(4));
+    pit_array dst = random_part(parent, shape), src = random_part(parent, shape);
+    if (one_in(8)) src.stride_bytes[0] = 0;
+    check_copy(&memory, dst, &memory, src);
+    watch_end(&memory);
+  }
+}
+
+TEST_SPACES(overlapping_views_may_differ_in_dtype_and_by_part_of_an_element) {
+  FOR_CASES (40) {
+    randomise_limits();
+    pit_dtype to = RANDOM_OF(numeric_dtypes), from = one_in(3) ? to : random_source_dtype(to);
+    pit_dims shape = random_shape(2, 2000);
+    watched memory = watch_new(space, 16 * naive_count(shape) + 32);
+    pit_array dst, src;
+    ASSERT_OK(pit_wrap(&dst, memory.data + random_between(0, 32), space, to, shape, NULL));
+    ASSERT_OK(pit_wrap(&src, memory.data + random_between(0, 32), space, from, shape, NULL));
+    check_copy(&memory, dst, &memory, one_in(3) ? flipped(src, 0) : src);
+    watch_end(&memory);
+  }
+}
+
+#ifdef TEST_CUDA
+TEST_EACH(memory_wrapped_as_two_spaces_may_overlap, variant, 4) {
+  lower_limits();
+  watched memory;
+  pit_array array =
+      dense_view(&memory, variant / 2 ? PIT_PINNED : PIT_MANAGED, PIT_I32, PIT_DIMS(9000));
+  pit_array alias;
+  ASSERT_OK(pit_wrap(&alias, memory.data, PIT_HOST, PIT_I32, array.shape, NULL));
+  check_copy(&memory, variant % 2 ? alias : array, &memory,
+             flipped(variant % 2 ? array : alias, 0));
+  watch_end(&memory);
+}
+#endif
+
+TEST_SPACES(a_destination_is_refused_exactly_when_it_overlaps_itself) {
+  trial copy = dense_trial(space, space, PIT_U8, PIT_DIMS(400));
+  FOR_CASES (200) {
+    int64_t strides[] = {random_between(0, 30), random_between(0, 20), random_between(0, 9)};
+    pit_dims shape = PIT_DIMS(random_between(1, 4), random_between(1, 4), random_between(1, 4));
+    pit_array dst, src;
+    ASSERT_OK(pit_wrap(&dst, copy.to.data, space, PIT_U16, shape, strides));
+    ASSERT_OK(pit_wrap(&src, copy.from.data, space, PIT_U16, shape, NULL));
+    int writes[400] = {0};
+    bool twice = false;
+    FOR_INDICES (index, shape) {
+      int64_t at = naive_address(&dst, &index) - copy.to.data;
+      twice |= writes[at]++ + writes[at + 1]++ > 0;
+    }
+    if (twice) {
+      ASSERT_REFUSED(pit_copy(&dst, &src, NULL), PIT_ERROR_OVERLAP, "itself");
+      ASSERT_REFUSED(pit_fill(&dst, PIT_U8, "x", NULL), PIT_ERROR_OVERLAP, "itself");
+    } else {
+      check_copy(&copy.to, dst, &copy.from, src);
+    }
+  }
+  end_trial(&copy);
+}
+
+TEST_SPACES(a_fill_may_take_its_value_from_the_destination) {
+  if (space == PIT_DEVICE) return;
+  pit_array array = iota(space, PIT_I32, PIT_DIMS(1000), NULL);
+  ASSERT_OK(pit_fill(&array, PIT_I32, (int32_t *)array.data + 500, NULL));
+  ASSERT_OK(pit_sync(NULL));
+  FOR_INDICES (index, array.shape) ASSERT_EQ(value_at(&array, index), 500);
+  ASSERT_OK(pit_free(&array));
+}
+
+enum { PARENTS = 3, MAX_COPIES = 90 };
+
+/* Copies among a few arrays, so that later ones often depend on earlier ones. */
+typedef struct {
+  watched memory[PARENTS];
+  int count, to[MAX_COPIES], from[MAX_COPIES];
+  pit_array dst[MAX_COPIES], src[MAX_COPIES];
+} copy_list;
+
+static void draw_list(copy_list *list, pit_space first, pit_space second) {
+  pit_array parents[PARENTS];
+  pit_dims cube = random_cube();
+  pit_dtype dtype = one_in(2) ? PIT_F32 : random_plain_dtype();
+  for (int i = 0; i < PARENTS; i++) {
+    if (dtype == PIT_F32 && i > 0 && one_in(3)) dtype = PIT_F64;
+    parents[i] = random_view(&list->memory[i], i == 1 ? second : first, dtype, cube);
+  }
+  bool one_way = one_in(2);
+  list->count = (int)random_between(0, one_in(4) ? MAX_COPIES : 10);
+  for (int i = 0; i < list->count; i++) {
+    pit_dims shape = shape_inside(cube, one_in(20));
+    list->to[i] = one_way ? 2 * one_in(2) : (int)random_between(0, PARENTS - 1);
+    list->from[i] = one_way ? 1 : (int)random_between(0, PARENTS - 1);
+    list->dst[i] = random_part(parents[list->to[i]], shape);
+    list->src[i] = random_part(parents[list->from[i]], shape);
+    if (one_in(20)) list->dst[i].shape.at[0] = list->src[i].shape.at[0] = 0;
+  }
+}
+
+static void expect_list(const copy_list *list) {
+  for (int i = 0; i < list->count; i++)
+    expect_copy(&list->memory[list->to[i]], &list->dst[i], &list->memory[list->from[i]],
+                &list->src[i]);
+}
+
+static void end_list(copy_list *list) {
+  for (int i = 0; i < PARENTS; i++) {
+    ASSERT_AS_EXPECTED(&list->memory[i]);
+    watch_end(&list->memory[i]);
+  }
+}
+
+TEST_PAIRS(a_list_gives_the_result_of_its_copies_in_order) {
+  static copy_list list;
+  pit_stream stream = new_stream();
+  FOR_CASES (12) {
+    randomise_limits();
+    draw_list(&list, TO, FROM);
+    expect_list(&list);
+    ASSERT_OK(pit_copy_many(list.dst, list.src, list.count, stream));
+    ASSERT_OK(pit_sync(stream));
+    end_list(&list);
+  }
+  end_stream(stream);
+}
+
+TEST_PAIRS(a_plan_outlives_its_descriptors_and_may_be_destroyed_in_flight) {
+  static copy_list list;
+  pit_stream stream = new_stream();
+  FOR_CASES (6) {
+    randomise_limits();
+    draw_list(&list, TO, FROM);
+    pit_plan *plan;
+    ASSERT_OK(pit_plan_create(&plan, list.dst, list.src, list.count));
+    for (int i = 0; i < PARENTS; i++) poison(&list.memory[i]);
+    for (int run = 0; run < 2; run++) expect_list(&list);
+    memset(list.dst, 0, sizeof list.dst);
+    memset(list.src, 0, sizeof list.src);
+    for (int run = 0; run < 2; run++) ASSERT_OK(pit_plan_run(plan, stream));
+    pit_plan_destroy(plan);
+    ASSERT_OK(pit_sync(stream));
+    end_list(&list);
+  }
+  end_stream(stream);
+}
+
+TEST_PAIRS(independent_copies_share_launches_and_transfers) {
+  enum { COPIES = 200 };
+  static pit_array dst[COPIES], src[COPIES];
+  trial copy = dense_trial(TO, FROM, PIT_F32, PIT_DIMS(COPIES, 6, 20));
+  for (int i = 0; i < COPIES; i++) {
+    dst[i] = sliced(selected(copy.dst, 0, i), 1, i % 3, i % 3 + 1 + i % 17, 1);
+    src[i] = sliced(selected(copy.src, 0, i), 1, 0, 1 + i % 17, 1);
+    expect_copy(&copy.to, &dst[i], &copy.from, &src[i]);
+  }
+  ASSERT_OK(pit_copy_many(dst, src, COPIES, NULL));
+  ASSERT_OK(pit_sync(NULL));
+#ifdef PIT_DOUBLE
+  ASSERT(double_count().launches + double_count().transfers <= COPIES / 10);
+#endif
+  end_trial(&copy);
+}
