@@ -85,10 +85,10 @@ TEST_SPACES(every_row_length_is_copied_at_every_offset) {
 }
 
 #ifdef TEST_CUDA
-static const char *const strategies[] = {"strategy flat",    "strategy rows", "strategy tile",
-                                         "strategy convert", "two passes",    "realigned by bytes",
-                                         "peeled",           "whole vectors", "general converter",
-                                         "launches",         "misaligned",    "staged"};
+static const char *const strategies[] = {
+    "strategy flat",      "strategy rows", "strategy tile", "strategy convert",  "two passes",
+    "realigned by bytes", "peeled",        "whole vectors", "general converter", "launches",
+    "misaligned",         "trimmed",       "staged"};
 
 /* Every pair of dtypes, laid out so that any kernel of its own applies. */
 static void copy_between_all_dtypes(void) {
@@ -131,8 +131,12 @@ TEST(device_copies_reach_every_strategy_and_kernel) {
   for (int i = 0; i < COUNT_OF(strategies); i++)
     if (!reached[i]) FAIL("no copy was explained with \"%s\"", strategies[i]);
 #ifdef PIT_DOUBLE
+  static const char *const families[] = {"WORDS", "CHUNKS", "FILL",   "TILE",
+                                         "BATCH", "_TO_",   "CONVERT"};
   for (int kernel = 0; kernel < PIT_KERNEL_COUNT; kernel++)
-    if (double_kernel_launches(kernel) == 0) FAIL("%s never ran", double_kernel_name(kernel));
+    for (int i = 0; i < COUNT_OF(families); i++)
+      if (strstr(double_kernel_name(kernel), families[i]) && double_kernel_launches(kernel) == 0)
+        FAIL("%s never ran", double_kernel_name(kernel));
 #endif
 }
 

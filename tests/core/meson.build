@@ -2,7 +2,8 @@
 # since CUDA is slow to start.
 common = files('common.c')
 on_gpu = []
-foreach topic : ['convert', 'copy', 'graphs', 'overlap', 'per_thread', 'pitfalls', 'streams', 'threads']
+foreach topic : ['layout', 'memory', 'views', 'inspect', 'refusals', 'pitfalls', 'copy', 'convert',
+                 'overlap', 'graphs', 'per_thread', 'threads', 'streams']
   source = files(topic + '.c')
   on_gpu += source
   check_programs += {'name': 'core-' + topic, 'sources': common + source,
@@ -12,4 +13,9 @@ endforeach
 check_programs += [
   {'name': 'core', 'sources': common + on_gpu, 'suites': ['gpu']},
   {'name': 'core-large', 'sources': common + files('large.c'), 'suites': ['gpu-large']},
+  {'name': 'core-devices', 'sources': common + files('devices.c'), 'suites': ['double']},
+  {'name': 'core-resources', 'sources': common + files('resources.c'), 'suites': ['double']},
+  {'name': 'core-failures', 'sources': common + files('failures.c'), 'suites': ['double'],
+   'link_args': '-Wl,--wrap=malloc,--wrap=calloc,--wrap=aligned_alloc,--wrap=reallocarray,'
+     + '--wrap=pthread_create'},
 ]
