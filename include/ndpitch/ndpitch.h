@@ -6,6 +6,7 @@
 #include <ndpitch/chunks.h>
 #include <ndpitch/copy.h>
 #include <ndpitch/halo.h>
+#include <ndpitch/index.h>
 #include <ndpitch/inspect.h>
 #include <ndpitch/memory.h>
 #include <ndpitch/npy.h>

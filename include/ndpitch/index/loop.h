@@ -1,0 +1,91 @@
+/** @file
+ *  What `PIT_FORn` is made of, and how to launch a kernel that uses it.
+ *
+ *  The body runs once for each cell, with constant indices. `continue` and `break` both end the
+ *  current cell. In a kernel the cells are shared among all threads, whatever the grid and block. */
+#ifndef NDPITCH_INDEX_LOOP_H
+#define NDPITCH_INDEX_LOOP_H
+
+#include <ndpitch/index/bounds.h>
+#include <ndpitch/index/walk.h>
+
+/** The fastest number of blocks for a loop. Never 0, so an empty loop launches harmlessly. */
+#define PIT_GRID(loop) pit_grid_blocks((loop).tiling.tiles)
+
+/** The fastest number of threads in a block. */
+#define PIT_BLOCK(loop) ((void)sizeof((loop).tiling), (unsigned)PIT_BLOCK_THREADS)
+
+PIT_INDEX_FUNCTION unsigned pit_grid_blocks(pit_u32 tiles) { return tiles > 0 ? tiles : 1; }
+
+/* Runs the next statement once after a declaration, and takes its `break`. Here and below, `tag` is
+ * a name that keeps the variables of nested loops apart. */
+#define PIT_WITH(tag, ...)                                                                         \
+  for (bool tag = true; tag; tag = false)                                                          \
+    for (__VA_ARGS__; tag; tag = false)
+
+/* Loops leave indices unused as a matter of course. */
+#ifdef __cplusplus
+#define PIT_MAYBE_UNUSED [[maybe_unused]]
+#else
+#define PIT_MAYBE_UNUSED __attribute__((unused))
+#endif
+
+#ifdef __CUDA_ARCH__
+/* The body of a loop hides this with a 1. A loop in that body then belongs to its one thread. */
+enum { pit_inside_loop = 0 };
+
+PIT_INDEX_FUNCTION pit_loop_thread pit_this_thread(bool alone) {
+  if (alone) return {0, 1, 0, 1};
+#ifdef PIT_ONE_SHOT
+  return {blockIdx.x, gridDim.x, threadIdx.x, blockDim.x};
+#endif
+  return {blockIdx.x + (pit_u64)gridDim.x * (blockIdx.y + gridDim.y * blockIdx.z),
+          (pit_u64)gridDim.x * (gridDim.y * gridDim.z),
+          threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z),
+          blockDim.x * blockDim.y * blockDim.z};
+}
+
+/* A thread that left early would drop its other cells unnoticed. In a loop that has no such exit,
+ * the compiler removes this check. */
+template <typename Walk> struct pit_guarded_walk {
+  Walk walk;
+  const char *file;
+  int line;
+  PIT_HOST_DEVICE ~pit_guarded_walk() {
+    if (walk.is_in_run())
+      PIT_STOP("%s:%d: return or goto left PIT_FOR in a kernel; use continue\n", file, line);
+  }
+};
+
+#define PIT_PRAGMA(text) _Pragma(#text)
+#define PIT_UNROLL_BY(count) PIT_PRAGMA(unroll count)
+
+/* The trip count is no constant, so the compiler emits whole runs without a branch between their
+ * cells, and a plain loop for the rest. */
+#define PIT_FOR_THREAD(rank, index_type, loop, tag)                                                \
+  for (pit_guarded_walk<pit_loop_walk<pit_loop##rank, index_type, rank>> pit_guard_##tag =              \
+           {{loop, pit_this_thread(pit_inside_loop)}, __FILE__, __LINE__};                         \
+       pit_guard_##tag.walk.next_run(); pit_guard_##tag.walk.leave_run())                          \
+  PIT_UNROLL_BY(PIT_RUN_UNROLL)                                                                    \
+  for (pit_i32 pit_cell_##tag = 0; pit_cell_##tag < pit_guard_##tag.walk.run_cells();              \
+       pit_cell_##tag++)
+#ifdef PIT_TWO
+#undef PIT_FOR_THREAD
+#define PIT_FOR_THREAD(rank, index_type, loop, tag)                                                \
+  for (pit_guarded_walk<pit_loop_walk<pit_loop##rank, index_type, rank>> pit_guard_##tag =              \
+           {{loop, pit_this_thread(pit_inside_loop)}, __FILE__, __LINE__};                         \
+       pit_guard_##tag.walk.next_run(); pit_guard_##tag.walk.leave_run())                          \
+  _Pragma("unroll") for (int pit_whole_##tag = 0; pit_whole_##tag < 2; pit_whole_##tag++) \
+  for (bool pit_go_##tag = pit_whole_##tag == (pit_guard_##tag.walk.run_cells() == PIT_RUN_UNROLL); pit_go_##tag; pit_go_##tag = false) \
+  _Pragma("unroll")                                                                    \
+  for (pit_i32 pit_cell_##tag = 0; pit_cell_##tag < PIT_RUN_UNROLL && (pit_whole_##tag || pit_cell_##tag < pit_guard_##tag.walk.run_cells());              \
+       pit_cell_##tag++)
+#endif
+#define PIT_THREAD_INDEX(axis, tag) pit_guard_##tag.walk.index(axis, pit_cell_##tag)
+#else
+#define PIT_FOR_AXIS(index_type, axis, tag)                                                        \
+  for (index_type pit_index##axis##_##tag = pit_loop_##tag.start[axis];                            \
+       pit_index##axis##_##tag < pit_loop_##tag.stop[axis]; pit_index##axis##_##tag++)
+#endif
+
+#endif

@@ -1,0 +1,86 @@
+/** @file
+ *  Typed views: small structs that kernels take by value. A view is `data`, which points to element
+ *  (0, ..., 0), and a `layout`. The macros here may evaluate the view more than once. */
+#ifndef NDPITCH_INDEX_VIEW_H
+#define NDPITCH_INDEX_VIEW_H
+
+#include <ndpitch/index/bounds.h>
+
+/** The element at one index for each axis, as an lvalue. Each index is evaluated once. */
+#define PIT_AT(view, ...) (*PIT_BY_RANK(PIT_VIEW_ADDRESS, view, __VA_ARGS__))
+
+/** The number of axes, as a constant. */
+#define PIT_RANK(view) ((int)(sizeof((view).layout.extent) / sizeof((view).layout.extent[0])))
+
+/** The extent of an axis, without its halo. */
+#define PIT_EXTENT(view, axis) ((view).layout.extent[axis])
+
+/** Promises that, until the end of the block, whatever is written and also reached through `view`
+ *  is reached only through it. Kernels then load ahead and keep neighbours in registers. */
+#define PIT_RESTRICT(view) PIT_RESTRICT_AS(view, PIT_JOIN(pit_restricted_, __COUNTER__))
+#define PIT_RESTRICT_AS(view, pointer)                                                             \
+  PIT_TYPE_OF((view).data) __restrict__ pointer = (view).data;                                     \
+  (view).data = pointer
+
+/** `PIT_BIND_RAW(&view, pointer, pitch_bytes, extents...)` makes a pitched view of rows that are
+ *  `pitch_bytes` apart. It needs no library and checks nothing: the pitch, each extent and the
+ *  number of rows must be below 2^31. */
+#define PIT_BIND_RAW(view, pointer, pitch_bytes, ...)                                              \
+  ((void)((view)->data = (pointer), (view)->traits = 0,                                            \
+          (view)->layout = PIT_JOIN(pit_pitched_layout, PIT_ARGUMENT_COUNT(__VA_ARGS__))(          \
+              pitch_bytes, __VA_ARGS__)))
+
+/* Spelled out for the GPU: nvcc otherwise widens the pitch ahead of a loop, and then multiplies in
+ * 64 bits, which takes five instructions in place of one. */
+PIT_INDEX_FUNCTION pit_i64 pit_row_offset(pit_i32 row, pit_i32 pitch_bytes) {
+#if defined(__CUDA_ARCH__) && !defined(NOASM)
+  long long offset_bytes;
+  asm("mul.wide.s32 %0, %1, %2;" : "=l"(offset_bytes) : "r"(row), "r"(pitch_bytes));
+  return offset_bytes;
+#else
+  return (pit_i64)row * pitch_bytes;
+#endif
+}
+
+/* Expands `<macro>N(view, indices...)` for N indices, once N is known to be the view's rank. */
+#define PIT_BY_RANK(macro, view, ...)                                                              \
+  (PIT_REQUIRE_RANK(PIT_RANK(view) == PIT_ARGUMENT_COUNT(__VA_ARGS__)),                            \
+   PIT_JOIN(macro, PIT_ARGUMENT_COUNT(__VA_ARGS__))(view, __VA_ARGS__))
+
+#define PIT_RANK_MESSAGE "the number of indices is not the rank of the view"
+#ifdef __cplusplus
+template <bool matches> struct pit_rank_check {
+  static_assert(matches, PIT_RANK_MESSAGE);
+};
+#define PIT_REQUIRE_RANK(matches) ((void)sizeof(pit_rank_check<(matches)>))
+#define PIT_OFFSET_FUNCTION(view, rank) pit_layout_offset
+#define PIT_CONVERTS_TO(const_view)                                                                \
+  PIT_HOST_DEVICE operator const_view() const { return {data, layout, traits}; }
+#else
+#define PIT_REQUIRE_RANK(matches)                                                                  \
+  ((void)sizeof(struct {                                                                           \
+    _Static_assert(matches, PIT_RANK_MESSAGE);                                                     \
+    char unused;                                                                                   \
+  }))
+#define PIT_OFFSET_FUNCTION(view, rank)                                                            \
+  _Generic((view).layout, pit_pitched##rank                                                        \
+           : pit_pitched##rank##_offset, pit_strided##rank                                         \
+           : pit_strided##rank##_offset)
+#define PIT_CONVERTS_TO(const_view)
+#endif
+
+/* A view and its const twin. `traits` is always NULL: its type tells macros about the elements. */
+#define PIT_DEFINE_VIEW_PAIR(name, const_name, layout_type, suffix)                                \
+  typedef struct const_name##suffix {                                                              \
+    const name##element *data;                                                                     \
+    layout_type layout;                                                                            \
+    const name##traits *traits;                                                                    \
+  } const_name##suffix;                                                                            \
+  typedef struct name##suffix {                                                                    \
+    name##element *data;                                                                           \
+    layout_type layout;                                                                            \
+    const name##traits *traits;                                                                    \
+    PIT_CONVERTS_TO(const_name##suffix)                                                            \
+  } name##suffix
+
+#endif

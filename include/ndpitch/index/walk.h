@@ -1,0 +1,101 @@
+/** @file
+ *  One thread's way through a tiled loop. Plain C++, so that the host can replay any launch. */
+#ifndef NDPITCH_INDEX_WALK_H
+#define NDPITCH_INDEX_WALK_H
+
+#include <ndpitch/index/tiling.h>
+
+#ifdef __cplusplus
+/* A thread's place in its launch, with all dimensions flattened. */
+struct pit_loop_thread {
+  pit_u64 block, blocks;
+  pit_u32 lane, lanes;
+};
+
+/* A launch with PIT_GRID and PIT_BLOCK gives each thread one run. In a smaller one, threads take
+ * several in turn; in a larger one, some take none. */
+template <typename Loop, typename Index, int rank> class pit_loop_walk {
+public:
+  PIT_HOST_DEVICE pit_loop_walk(const Loop &whole, pit_loop_thread self)
+      : loop(whole), thread(self), lane(self.lane),
+        tile(self.lane < whole.tiling.lanes ? self.block : whole.tiling.tiles) {}
+
+  /* Moves to this thread's next run, which may be empty. False when there is none. */
+  PIT_HOST_DEVICE bool next_run() {
+    in_run = tile < loop.tiling.tiles;
+    if (in_run) place_run();
+    return in_run;
+  }
+
+  PIT_HOST_DEVICE void leave_run() {
+#ifdef PIT_ONE_SHOT
+    tile = ~0ull; return;
+#endif
+    lane += thread.lanes;
+    if (lane < loop.tiling.lanes) return;
+    lane = thread.lane;
+    tile += thread.blocks;
+  }
+
+  PIT_HOST_DEVICE bool is_in_run() const { return in_run; }
+  PIT_HOST_DEVICE pit_i32 run_cells() const { return count; }
+
+  /* The index on `axis` of the run's cell number `cell`. */
+  PIT_HOST_DEVICE Index index(int axis, pit_i32 cell) const {
+    if (axis != run_axis) return first[axis];
+    return first[axis] + cell * (rank > 2 ? 1 : (pit_i32)loop.tiling.height.value);
+  }
+
+private:
+  static constexpr int run_axis = PIT_RUN_AXIS(rank);
+
+  PIT_HOST_DEVICE void place_run() {
+    const pit_tiling &tiling = loop.tiling;
+    pit_u32 band = (pit_u32)tile, row_in_tile = lane;
+    bool inside = true;
+    if (rank > 1) {
+      pit_u32 x = pit_split32(&band, tiling.tiles_across) * tiling.width.value +
+                  pit_split32(&row_in_tile, tiling.width);
+      inside = x < (pit_u32)(loop.stop[rank - 1] - loop.start[rank - 1]);
+      first[rank - 1] = (Index)((pit_u32)loop.start[rank - 1] + x);
+    }
+    count = rank > 2 ? place_across_planes(band * tiling.height.value + row_in_tile)
+                     : place_down_rows(band, row_in_tile);
+    if (!inside) count = 0;
+  }
+
+  /* The run's cells are neighbours, which lets the compiler share their loads. */
+  PIT_HOST_DEVICE pit_i32 place_across_planes(pit_u32 row) {
+    bool inside = row < loop.tiling.rows;
+    for (int axis = rank - 2; axis >= 0; axis--) {
+      pit_u32 step = axis > 0 ? pit_split32(&row, loop.radix[axis]) : row;
+      if (axis == run_axis) step *= (pit_u32)loop.tiling.run;
+      first[axis] = (Index)((pit_u32)loop.start[axis] + step);
+    }
+    if (!inside) return 0;
+    Index left = loop.stop[run_axis] - first[run_axis];
+    return left < loop.tiling.run ? (pit_i32)left : loop.tiling.run;
+  }
+
+  /* The run's cells are a tile's height apart, which keeps a warp's narrow rows adjacent. */
+  PIT_HOST_DEVICE pit_i32 place_down_rows(pit_u32 band, pit_u32 row_in_tile) {
+    const pit_tiling &tiling = loop.tiling;
+    pit_u32 band_rows = tiling.height.value * (pit_u32)tiling.run;
+    pit_i64 row = loop.start[0] + (pit_i64)band * band_rows + row_in_tile;
+    pit_i64 left = loop.stop[0] - row;
+    first[0] = (Index)row;
+    if (left >= band_rows) return tiling.run;
+    return left > 0 ? (pit_i32)pit_quotient32((pit_u32)left - 1, tiling.height) + 1 : 0;
+  }
+
+  const Loop loop;
+  const pit_loop_thread thread;
+  pit_u32 lane;
+  pit_u64 tile;
+  Index first[rank] = {};
+  pit_i32 count = 0;
+  bool in_run = false;
+};
+#endif
+
+#endif
