@@ -4,22 +4,22 @@ from .axes import extent_names, index_names, index_type
 from .text import commas, conditional, documented, function, macro, struct, typed
 
 
-def pitched_offset(rank: int) -> list[str]:
-    """The statements that give an element's offset: a 32-bit row, then one widening multiply."""
+def pitched_place(rank: int) -> list[str]:
+    """The statements that give an element's place: a 32-bit row, then one widening multiply."""
     if rank == 1:
-        return ["(void)layout;", "return x * element_bytes;"]
+        return ["(void)layout;", "return pit_place_of(x, 0);"]
     planes = index_names(rank)[:-2]
     terms = [f"(pit_i32){index} * layout.rows[{axis}]" for axis, index in enumerate(planes)]
     return [
         f"pit_i32 row = {' + '.join([*terms, '(pit_i32)y'])};",
-        "return pit_row_offset(row, layout.pitch_bytes) + x * element_bytes;",
+        "return pit_place_of(x, pit_row_offset(row, layout.pitch_bytes));",
     ]
 
 
-def strided_offset(rank: int) -> list[str]:
-    """The statements that give an element's offset from 64-bit strides."""
+def strided_place(rank: int) -> list[str]:
+    """The statements that give an element's place from 64-bit strides."""
     terms = [f"{name} * layout.stride_bytes[{axis}]" for axis, name in enumerate(index_names(rank))]
-    return ["(void)element_bytes;", f"return {' + '.join(terms)};"]
+    return [f"return pit_place_of(0, {' + '.join(terms)});"]
 
 
 def _needs_filler(rank: int) -> bool:
@@ -50,28 +50,28 @@ def _layouts(rank: int) -> list[str]:
     ]
 
 
-def _offsets(rank: int) -> list[str]:
-    names = ["element_bytes", *index_names(rank)]
+def _places(rank: int) -> list[str]:
+    names = index_names(rank)
     functions, overloads = [], []
-    for form, body in (("pitched", pitched_offset(rank)), ("strided", strided_offset(rank))):
+    for form, body in (("pitched", pitched_place(rank)), ("strided", strided_place(rank))):
         layout = f"pit_{form}{rank}"
         parameters = [f"{layout} layout", *typed("pit_i64", names)]
-        call = f"return {layout}_offset({commas(['layout', *names])});"
-        functions.append(function(f"PIT_INDEX_FUNCTION pit_i64 {layout}_offset", parameters, *body))
-        overloads.append(function("PIT_INDEX_FUNCTION pit_i64 pit_layout_offset", parameters, call))
+        call = f"return {layout}_place({commas(['layout', *names])});"
+        functions.append(function(f"PIT_INDEX_FUNCTION pit_place {layout}_place", parameters, *body))
+        overloads.append(function("PIT_INDEX_FUNCTION pit_place pit_layout_place", parameters, call))
     return [*functions, conditional("#ifdef __cplusplus", *overloads)]
 
 
 def _span(rank: int) -> str:
     indices, last = index_names(rank), rank - 1
-    offset = f"pit_pitched{rank}_offset({commas(['layout', 'element_bytes', *indices])})"
+    place = f"pit_pitched{rank}_place({commas(['layout', *indices])})"
     return function(
         f"PIT_INDEX_FUNCTION pit_row_span pit_pitched{rank}_span",
-        [f"pit_pitched{rank} layout", "const void *data"]
-        + typed("pit_i64", ["element_bytes", *indices]),
-        f"pit_i64 offset_bytes = {offset};",
+        [f"pit_pitched{rank} layout", "const void *data", "size_t element_bytes"]
+        + typed("pit_i64", indices),
+        f"pit_place place = {place};",
         "pit_u64 row_bits = (pit_u64)data | (pit_u64)layout.pitch_bytes;",
-        "return pit_row_span_of(offset_bytes, row_bits, element_bytes, x, "
+        "return pit_row_span_of(place, row_bits, (pit_i64)element_bytes, "
         f"layout.extent[{last}], layout.halo[{last}]);",
     )
 
@@ -99,25 +99,24 @@ def _raw_layout(rank: int) -> str:
 
 def _access(rank: int) -> list[str]:
     indices = index_names(rank)
-    checked = [f"PIT_INDEX(view, {axis}, {index})" for axis, index in enumerate(indices)]
-    place = commas(["(pit_i64)sizeof *(view).data", *checked])
+    place = commas(f"PIT_INDEX(view, {axis}, {index})" for axis, index in enumerate(indices))
     return [
         macro(
             f"PIT_VIEW_ADDRESS{rank}",
             ["view", *indices],
-            f"PIT_ADVANCE((view).data, PIT_OFFSET_FUNCTION(view, {rank})((view).layout, {place}))",
+            f"PIT_LOCATE((view).data, PIT_PLACE_FUNCTION(view, {rank})((view).layout, {place}))",
         ),
         macro(
             f"PIT_VIEW_SPAN{rank}",
             ["view", *indices],
-            f"pit_pitched{rank}_span((view).layout, (view).data, {place})",
+            f"pit_pitched{rank}_span((view).layout, (view).data, sizeof *(view).data, {place})",
         ),
     ]
 
 
 def definitions(rank: int) -> list[str]:
     """What PIT_AT, PIT_LOAD, PIT_STORE and PIT_BIND_RAW need for one rank."""
-    return [*_layouts(rank), *_offsets(rank), _span(rank), _raw_layout(rank), *_access(rank)]
+    return [*_layouts(rank), *_places(rank), _span(rank), _raw_layout(rank), *_access(rank)]
 
 
 def all_ranks(max_rank: int) -> str:

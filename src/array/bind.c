@@ -26,7 +26,7 @@ static pit_status check_alignment(const pit_array *array, int64_t alignment_byte
                   alignment_bytes, pit_alignment(bits, alignment_bytes));
 }
 
-static pit_status check_view(const void *view, pit_view_type type, const pit_array *array) {
+static pit_status check_view(void *view, pit_view_type type, const pit_array *array) {
   PIT_REQUIRE(view);
   PIT_TRY(type.is_mutable ? pit_check_writable(array) : pit_check_array(array));
   if (array->shape.rank != type.rank)
@@ -87,7 +87,7 @@ static pit_status count_rows(const pit_array *array, int64_t pitch_bytes, int32_
   return PIT_OK;
 }
 
-static pit_status check_pitched_view(const void *view, pit_view_type type, const pit_array *array,
+static pit_status check_pitched_view(void *view, pit_view_type type, const pit_array *array,
                                      int32_t *pitch_bytes, int32_t *rows) {
   PIT_TRY(check_view(view, type, array));
   PIT_TRY(check_rows(array));
@@ -100,12 +100,12 @@ static pit_status check_pitched_view(const void *view, pit_view_type type, const
   return count_rows(array, pitch, rows);
 }
 
-pit_status pit_check_pitched_view(const void *view, pit_view_type type, const pit_array *array,
+pit_status pit_check_pitched_view(void *view, pit_view_type type, const pit_array *array,
                                   int32_t *pitch_bytes, int32_t *rows) {
   return pit_named("PIT_BIND", check_pitched_view(view, type, array, pitch_bytes, rows));
 }
 
-pit_status pit_check_strided_view(const void *view, pit_view_type type, const pit_array *array) {
+pit_status pit_check_strided_view(void *view, pit_view_type type, const pit_array *array) {
   return pit_named("PIT_BIND", check_view(view, type, array));
 }
 

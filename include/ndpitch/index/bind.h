@@ -29,11 +29,11 @@ PIT_BEGIN_C
 
 /* The checks behind the generated functions. They only test `view` for NULL. */
 
-PIT_API pit_status pit_check_strided_view(const void *view, pit_view_type type,
+PIT_API pit_status pit_check_strided_view(void *view, pit_view_type type,
                                           const pit_array *array);
 
 /* Sets the pitch, and in `rows[axis]` the rows that a step along each outer axis covers. */
-PIT_API pit_status pit_check_pitched_view(const void *view, pit_view_type type,
+PIT_API pit_status pit_check_pitched_view(void *view, pit_view_type type,
                                           const pit_array *array, int32_t *pitch_bytes,
                                           int32_t *rows);
 

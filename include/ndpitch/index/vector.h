@@ -24,26 +24,27 @@
 
 /* The part of a row from some index on. */
 typedef struct {
-  pit_i64 offset_bytes;
+  pit_place place;
   pit_i64 writable, readable; /* In elements: to the end of the row, and of its halo. */
   bool is_vector;             /* It starts with a whole, aligned vector. */
 } pit_row_span;
 
 /* `row_bits` is the view's address ORed with its pitch. Judging all rows at once keeps the test
  * out of a kernel's inner loop. */
-PIT_INDEX_FUNCTION pit_row_span pit_row_span_of(pit_i64 offset_bytes, pit_u64 row_bits,
-                                                pit_i64 element_bytes, pit_i64 x, pit_i64 extent,
+PIT_INDEX_FUNCTION pit_row_span pit_row_span_of(pit_place place, pit_u64 row_bits,
+                                                pit_i64 element_bytes, pit_i64 extent,
                                                 pit_i64 halo) {
+  pit_i64 x = place.column;
   bool aligned = (row_bits | (pit_u64)(x * element_bytes)) % PIT_VECTOR_BYTES == 0;
   bool whole = extent - x >= PIT_LANES_OF(element_bytes);
-  pit_row_span span = {offset_bytes, extent - x, extent + halo - x, aligned && whole};
+  pit_row_span span = {place, extent - x, extent + halo - x, aligned && whole};
   return span;
 }
 
 #ifdef __cplusplus
 template <typename Vector, typename Element>
 PIT_INDEX_FUNCTION Vector pit_load_span(const Element *data, pit_row_span span) {
-  const Element *first = pit_advance(data, span.offset_bytes);
+  const Element *first = pit_locate(data, span.place);
   if (span.is_vector) return *static_cast<const Vector *>(static_cast<const void *>(first));
   Vector vector = {};
   for (int lane = 0; lane < PIT_LANES_OF(sizeof(Element)); lane++)
@@ -53,7 +54,7 @@ PIT_INDEX_FUNCTION Vector pit_load_span(const Element *data, pit_row_span span) 
 
 template <typename Vector, typename Element>
 PIT_INDEX_FUNCTION void pit_store_span(Element *data, const Vector &vector, pit_row_span span) {
-  Element *first = pit_advance(data, span.offset_bytes);
+  Element *first = pit_locate(data, span.place);
   if (span.is_vector) {
     *static_cast<Vector *>(static_cast<void *>(first)) = vector;
     return;
@@ -80,13 +81,13 @@ PIT_INDEX_FUNCTION void *pit_copy_lanes(void *to, const void *from, pit_i64 coun
 
 PIT_INDEX_FUNCTION void *pit_load_span(void *vector, const void *data, size_t element_bytes,
                                        pit_row_span span) {
-  return pit_copy_lanes(vector, (const char *)data + span.offset_bytes, span.readable,
+  return pit_copy_lanes(vector, pit_locate_bytes(data, element_bytes, span.place), span.readable,
                         element_bytes);
 }
 
 PIT_INDEX_FUNCTION void pit_store_span(void *data, const void *vector, size_t element_bytes,
                                        pit_row_span span) {
-  pit_copy_lanes((char *)data + span.offset_bytes, vector, span.writable, element_bytes);
+  pit_copy_lanes(pit_locate_bytes(data, element_bytes, span.place), vector, span.writable, element_bytes);
 }
 
 #define PIT_VECTOR_TYPE(view) __typeof__((void)0, (view).traits->vector)

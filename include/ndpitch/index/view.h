@@ -30,6 +30,21 @@
           (view)->layout = PIT_JOIN(pit_pitched_layout, PIT_ARGUMENT_COUNT(__VA_ARGS__))(          \
               pitch_bytes, __VA_ARGS__)))
 
+/* An element's offset, as elements and then bytes to add to the pointer. Neighbouring rows share the
+ * first sum and the second is one multiply-add; nvcc would reorder two sums of bytes. */
+typedef struct {
+  pit_i64 column, row_bytes;
+} pit_place;
+
+PIT_INDEX_FUNCTION pit_place pit_place_of(pit_i64 column, pit_i64 row_bytes) {
+  pit_place place = {column, row_bytes};
+  return place;
+}
+
+PIT_INDEX_FUNCTION void *pit_locate_bytes(const void *data, size_t element_bytes, pit_place place) {
+  return pit_advance_bytes(data, place.row_bytes + place.column * (pit_i64)element_bytes);
+}
+
 /* Spelled out for the GPU: nvcc otherwise widens the pitch ahead of a loop, and then multiplies in
  * 64 bits, which takes five instructions in place of one. */
 PIT_INDEX_FUNCTION pit_i64 pit_row_offset(pit_i32 row, pit_i32 pitch_bytes) {
@@ -52,8 +67,12 @@ PIT_INDEX_FUNCTION pit_i64 pit_row_offset(pit_i32 row, pit_i32 pitch_bytes) {
 template <bool matches> struct pit_rank_check {
   static_assert(matches, PIT_RANK_MESSAGE);
 };
+template <typename Element> PIT_INDEX_FUNCTION Element *pit_locate(Element *data, pit_place place) {
+  return pit_advance(data + place.column, place.row_bytes);
+}
+#define PIT_LOCATE(data, place) pit_locate(data, place)
 #define PIT_REQUIRE_RANK(matches) ((void)sizeof(pit_rank_check<(matches)>))
-#define PIT_OFFSET_FUNCTION(view, rank) pit_layout_offset
+#define PIT_PLACE_FUNCTION(view, rank) pit_layout_place
 #define PIT_CONVERTS_TO(const_view)                                                                \
   PIT_HOST_DEVICE operator const_view() const { return {data, layout, traits}; }
 #else
@@ -62,10 +81,11 @@ template <bool matches> struct pit_rank_check {
     _Static_assert(matches, PIT_RANK_MESSAGE);                                                     \
     char unused;                                                                                   \
   }))
-#define PIT_OFFSET_FUNCTION(view, rank)                                                            \
+#define PIT_PLACE_FUNCTION(view, rank)                                                            \
   _Generic((view).layout, pit_pitched##rank                                                        \
-           : pit_pitched##rank##_offset, pit_strided##rank                                         \
-           : pit_strided##rank##_offset)
+           : pit_pitched##rank##_place, pit_strided##rank                                         \
+           : pit_strided##rank##_place)
+#define PIT_LOCATE(data, place) ((__typeof__(data))pit_locate_bytes(data, sizeof *(data), place))
 #define PIT_CONVERTS_TO(const_view)
 #endif
 

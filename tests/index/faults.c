@@ -1,0 +1,41 @@
+/* Commits the fault that its argument names, on the GPU if nvcc compiled it. */
+#define PIT_BOUNDS_CHECK
+#include <ndpitch/ndpitch.h>
+
+#ifdef __CUDACC__
+__global__
+#endif
+    static void
+    commit(pit_loop2 cells, pit_f32_2d field, int reach, bool leaves) {
+  PIT_FOR2(cells, y, x) {
+    if (leaves && x == 1) return;
+    PIT_AT(field, y - reach, x) = 1;
+  }
+}
+
+int main(int count, char **words) {
+  if (count != 2) return 2;
+  static pit_alloc_options options;
+  options.halo = PIT_DIMS(1, 0);
+  pit_array array;
+  pit_f32_2d field;
+  pit_loop2 cells;
+  pit_space space = PIT_HOST;
+#ifdef __CUDACC__
+  if (pit_device_count() == 0) return 77;
+  space = PIT_DEVICE;
+#endif
+  PIT_CHECK(pit_alloc(&array, space, PIT_F32, PIT_DIMS(3, 2), &options));
+  PIT_CHECK(PIT_BIND(&field, &array));
+  PIT_CHECK(pit_loop2_over(&cells, array.shape));
+  const int reach = strcmp(words[1], "bounds") == 0 ? 2 : 1;
+  const bool leaves = strcmp(words[1], "return") == 0;
+#ifdef __CUDACC__
+  commit<<<PIT_GRID(cells), PIT_BLOCK(cells)>>>(cells, field, reach, leaves);
+  PIT_CHECK(pit_sync(NULL));
+#else
+  commit(cells, field, reach, leaves);
+#endif
+  PIT_CHECK(pit_free(&array));
+  return 0;
+}
