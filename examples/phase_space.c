@@ -11,12 +11,14 @@ static PIT_HOST_DEVICE double density(int species, int y, int x, int vy, int vx)
 }
 
 static PIT_HOST_DEVICE void populate(pit_loop5 cells, pit_f64_5d f) {
-  PIT_FOR5(cells, s, y, x, vy, vx) { PIT_AT(f, s, y, x, vy, vx) = density(s, y, x, vy, vx); }
+  PIT_FOR5 (cells, s, y, x, vy, vx) {
+    PIT_AT(f, s, y, x, vy, vx) = density(s, y, x, vy, vx);
+  }
 }
 
 static PIT_HOST_DEVICE void add_species(pit_loop4 cells, double *total, size_t pitch_bytes,
                                         pit_f64_5d f) {
-  PIT_FOR4(cells, y, x, vy, vx) {
+  PIT_FOR4 (cells, y, x, vy, vx) {
     double sum = 0;
     for (int s = 0; s < PIT_EXTENT(f, 0); s++) sum += PIT_AT(f, s, y, x, vy, vx);
     PIT_ELEMENT4(total, pitch_bytes, NX, NVY, y, x, vy, vx) = sum;
@@ -35,7 +37,7 @@ static long count_wrong(double *total, size_t pitch_bytes, pit_space space) {
   PIT_CHECK(PIT_BIND(&result, &host));
   PIT_CHECK(pit_loop4_over(&cells, shape));
   long wrong = 0;
-  PIT_FOR4(cells, y, x, vy, vx) {
+  PIT_FOR4 (cells, y, x, vy, vx) {
     double expected = 0;
     for (int s = 0; s < SPECIES; s++) expected += density(s, y, x, vy, vx);
     wrong += PIT_AT(result, y, x, vy, vx) != expected;

@@ -18,14 +18,13 @@
                      NINE_IN_PLANE(AT, z + 1, 0.08f, 0.14f)
 
 #define TWELVE_POINT(AT)                                                                           \
-  AT(out, a, b, c, z, y, x) =                                                                      \
-      (AT(in, a - 1, b, c, z, y, x) + AT(in, a + 1, b, c, z, y, x) +                               \
-       AT(in, a, b - 1, c, z, y, x) + AT(in, a, b + 1, c, z, y, x) +                               \
-       AT(in, a, b, c - 1, z, y, x) + AT(in, a, b, c + 1, z, y, x) +                               \
-       AT(in, a, b, c, z - 1, y, x) + AT(in, a, b, c, z + 1, y, x) +                               \
-       AT(in, a, b, c, z, y - 1, x) + AT(in, a, b, c, z, y + 1, x) +                               \
-       AT(in, a, b, c, z, y, x - 1) + AT(in, a, b, c, z, y, x + 1)) *                              \
-      (1.0f / 12)
+  AT(out, a, b, c, z, y, x) = (AT(in, a - 1, b, c, z, y, x) + AT(in, a + 1, b, c, z, y, x) +       \
+                               AT(in, a, b - 1, c, z, y, x) + AT(in, a, b + 1, c, z, y, x) +       \
+                               AT(in, a, b, c - 1, z, y, x) + AT(in, a, b, c + 1, z, y, x) +       \
+                               AT(in, a, b, c, z - 1, y, x) + AT(in, a, b, c, z + 1, y, x) +       \
+                               AT(in, a, b, c, z, y - 1, x) + AT(in, a, b, c, z, y + 1, x) +       \
+                               AT(in, a, b, c, z, y, x - 1) + AT(in, a, b, c, z, y, x + 1)) *      \
+                              (1.0f / 12)
 
 #define FIVE_POINT(AT)                                                                             \
   AT(out, y, x) = 0.6f * AT(in, y, x) + 0.1f * (AT(in, y - 1, x) + AT(in, y + 1, x) +              \

@@ -33,6 +33,10 @@ class Goal:
 DENSE, MEMCPY, LINK = YARDSTICKS
 
 GOALS = [
+    Goal("heat", "The heat example", DENSE, worst=90, cases="^512"),
+    Goal("index", "Stencils with PIT_FOR", "hand-written", worst=0.97),
+    Goal("index", "3D stencils with PIT_FOR", "hand-written", worst=1.15, cases="^3D"),
+    Goal("host-index", "Stencils on the CPU", "hand-written", worst=0.95),
     Goal("ttc57", "TTC-57 permutes", DENSE, mean=92, worst=85),
     Goal("odd", "Odd permutes", DENSE, mean=88, worst=80),
     Goal("odd", "Odd permutes", ANY_PEER, worst=1),

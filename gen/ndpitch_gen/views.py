@@ -57,8 +57,12 @@ def _places(rank: int) -> list[str]:
         layout = f"pit_{form}{rank}"
         parameters = [f"{layout} layout", *typed("pit_i64", names)]
         call = f"return {layout}_place({commas(['layout', *names])});"
-        functions.append(function(f"PIT_INDEX_FUNCTION pit_place {layout}_place", parameters, *body))
-        overloads.append(function("PIT_INDEX_FUNCTION pit_place pit_layout_place", parameters, call))
+        functions.append(
+            function(f"PIT_INDEX_FUNCTION pit_place {layout}_place", parameters, *body)
+        )
+        overloads.append(
+            function("PIT_INDEX_FUNCTION pit_place pit_layout_place", parameters, call)
+        )
     return [*functions, conditional("#ifdef __cplusplus", *overloads)]
 
 

@@ -28,13 +28,11 @@ static void check_visits(pit_dims shape, pit_dims start, pit_dims stop, launch h
   ASSERT_OK(pit_free(&counts));
 }
 
-static const launch launches[] = {{{0}, {0}},
-                                  {{1, 1, 1}, {33, 1, 1}},
-                                  {{3, 2, 2}, {8, 4, 3}},
-                                  {{5000, 1, 1}, {1024, 1, 1}}};
+static const launch launches[] = {
+    {{0}, {0}}, {{1, 1, 1}, {33, 1, 1}}, {{3, 2, 2}, {8, 4, 3}}, {{5000, 1, 1}, {1024, 1, 1}}};
 
 TEST(any_launch_visits_each_cell_of_a_box_once) {
-  FOR_CASES(200) {
+  FOR_CASES (200) {
     pit_dims shape = random_shape((int)random_between(1, 6), 5000), start = shape, stop = shape;
     for (int axis = 0; axis < shape.rank; axis++) {
       start.at[axis] = random_between(-1, shape.at[axis] / 2);
@@ -45,8 +43,9 @@ TEST(any_launch_visits_each_cell_of_a_box_once) {
 }
 
 TEST(long_axes_are_visited_once) {
-  const pit_dims shapes[] = {PIT_DIMS(65536, 2, 3),  PIT_DIMS(2097121, 2), PIT_DIMS(1100003),
-                             PIT_DIMS(103, 77, 141), PIT_DIMS(1031, 1033), PIT_DIMS(5, 7, 211, 150)};
+  const pit_dims shapes[] = {PIT_DIMS(65536, 2, 3), PIT_DIMS(2097121, 2),
+                             PIT_DIMS(1100003),     PIT_DIMS(103, 77, 141),
+                             PIT_DIMS(1031, 1033),  PIT_DIMS(5, 7, 211, 150)};
   for (int i = 0; i < COUNT_OF(shapes); i++)
     check_visits(shapes[i], (pit_dims){shapes[i].rank, {0}}, shapes[i], launches[i % 2 * 2]);
 }
@@ -62,7 +61,7 @@ static void check_numbering(void (*write)(const pit_array *), const watched *mem
                             const pit_array *view) {
   pit_array expected = expected_view(memory, view);
   float n = 0;
-  FOR_INDICES(index, view->shape) *(float *)naive_address(&expected, &index) = n++;
+  FOR_INDICES (index, view->shape) *(float *)naive_address(&expected, &index) = n++;
   write(view);
   ASSERT_AS_EXPECTED(memory);
 }
@@ -87,7 +86,7 @@ TEST(pitched_views_leave_padding_and_neighbours) {
 
 TEST(whatever_binds_is_addressed_rightly) {
   int pitched = 0;
-  FOR_CASES(300) {
+  FOR_CASES (300) {
     watched memory;
     pit_array view = random_view(&memory, WORK_SPACE, PIT_F32, random_shape(3, 300));
     pit_f32_3d rows;
@@ -115,7 +114,7 @@ TEST(raw_macros_take_elements_that_do_not_divide_the_pitch) {
     watched memory = watch_array(&array);
     pit_array expected = expected_view(&memory, &array);
     float n = 0;
-    FOR_INDICES(index, array.shape) {
+    FOR_INDICES (index, array.shape) {
       *(point *)naive_address(&expected, &index) =
           (point){n++, (float)index.at[0], (float)index.at[1]};
     }
@@ -129,7 +128,7 @@ TEST(raw_macros_take_elements_that_do_not_divide_the_pitch) {
 TEST(loops_nest_and_break_ends_one_cell) {
   pit_array sums = allocate(PIT_I32, PIT_DIMS(3, 40), (pit_alloc_options){0});
   sum_nested(&sums);
-  FOR_INDICES(index, sums.shape) ASSERT_EQ(value_at(&sums, index), 21 + index.at[1]);
+  FOR_INDICES (index, sums.shape) ASSERT_EQ(value_at(&sums, index), 21 + index.at[1]);
   ASSERT_OK(pit_free(&sums));
 }
 
@@ -138,13 +137,13 @@ static pit_array random_rows(watched *memory, pit_dtype dtype, pit_dims shape) {
   int64_t pitch_bytes = one_in(2) ? 528 : size * shape.at[1];
   *memory = watch_new(WORK_SPACE, skipped_bytes + 2 * pitch_bytes + size * shape.at[1]);
   pit_array rows;
-  ASSERT_OK(pit_wrap_pitched(&rows, memory->data + skipped_bytes, WORK_SPACE, dtype, shape,
-                             pitch_bytes));
+  ASSERT_OK(
+      pit_wrap_pitched(&rows, memory->data + skipped_bytes, WORK_SPACE, dtype, shape, pitch_bytes));
   return rows;
 }
 
 TEST(vectors_are_exact_at_any_alignment_and_tail) {
-  FOR_CASES(200) {
+  FOR_CASES (200) {
     pit_dtype dtype = one_in(2) ? PIT_U8 : PIT_F32;
     pit_dims shape = PIT_DIMS(3, one_in(4) ? 129 : random_between(1, 70));
     watched to, from;

@@ -38,9 +38,9 @@ TEST(sub_boxes_use_the_parents_extents) {
   pit_const_i32_4d four;
   pit_loop4 cells;
   ASSERT_OK(PIT_BIND(&four, &box));
-  ASSERT_OK(pit_loop4_over(&cells, box.shape));
+  PIT_CHECK(pit_loop4_over(&cells, box.shape));
   int sum = 0;
-  PIT_FOR4(cells, a, b, c, d) sum += PIT_AT(four, a, b, c, d);
+  PIT_FOR4 (cells, a, b, c, d) sum += PIT_AT(four, a, b, c, d);
   ASSERT_EQ(sum, 8640);
   ASSERT_OK(pit_free(&whole));
 }
@@ -102,7 +102,7 @@ TEST(loads_see_the_halo_and_zeros_beyond) {
 }
 
 TEST(divisors_equal_division) {
-  FOR_CASES(20000) {
+  FOR_CASES (20000) {
     int64_t value = 1 + (int64_t)(random_bits() >> random_between(2, 63));
     int64_t top = INT64_MAX / value * value;
     int64_t dividends[] = {INT64_MAX, top, top - 1, value - 1, (int64_t)(random_bits() >> 1)};
@@ -110,7 +110,8 @@ TEST(divisors_equal_division) {
       ASSERT_EQ(pit_quotient64((uint64_t)dividends[i], pit_divisor64_of(value)),
                 dividends[i] / value);
       if (value > INT32_MAX) continue;
-      uint32_t small = (uint32_t)(i == 1 ? INT32_MAX / value * value - 1 : dividends[i] & INT32_MAX);
+      uint32_t small =
+          (uint32_t)(i == 1 ? INT32_MAX / value * value - 1 : dividends[i] & INT32_MAX);
       ASSERT_EQ(pit_quotient32(small, pit_divisor32_of((int32_t)value)), small / value);
     }
   }

@@ -7,7 +7,7 @@ __global__
 #endif
     static void
     commit(pit_loop2 cells, pit_f32_2d field, int reach, bool leaves) {
-  PIT_FOR2(cells, y, x) {
+  PIT_FOR2 (cells, y, x) {
     if (leaves && x == 1) return;
     PIT_AT(field, y - reach, x) = 1;
   }

@@ -61,19 +61,23 @@ void count_visits(const pit_array *counts, pit_dims start, pit_dims stop, launch
 #define POSITION(view) (((int64_t)z * PIT_EXTENT(view, 1) + y) * PIT_EXTENT(view, 2) + x)
 
 KERNEL void number(pit_loop3 cells, pit_f32_3d out) {
-  PIT_FOR3(cells, z, y, x) { PIT_AT(out, z, y, x) = (float)POSITION(out); }
+  PIT_FOR3 (cells, z, y, x) {
+    PIT_AT(out, z, y, x) = (float)POSITION(out);
+  }
 }
 void number_f32(const pit_array *rank3) { RUN_OVER(3, pit_f32_3d, number, rank3); }
 
 KERNEL void number_strided(pit_loop3 cells, pit_f32_strided_3d out) {
-  PIT_FOR3(cells, z, y, x) { PIT_AT(out, z, y, x) = (float)POSITION(out); }
+  PIT_FOR3 (cells, z, y, x) {
+    PIT_AT(out, z, y, x) = (float)POSITION(out);
+  }
 }
 void number_strided_f32(const pit_array *rank3) {
   RUN_OVER(3, pit_f32_strided_3d, number_strided, rank3);
 }
 
 KERNEL void number_points(pit_loop1 all, point *base, int64_t pitch_bytes, pit_radix2 radix) {
-  PIT_FOR1(all, n) {
+  PIT_FOR1 (all, n) {
     int64_t y, x;
     pit_unravel2(radix, n, &y, &x);
     const point value = {(float)n, (float)y, (float)x};
@@ -91,9 +95,9 @@ KERNEL void nest(pit_loop2 cells, pit_i32_2d out) {
   const pit_i64 start[] = {0, 1}, stop[] = {2, 4};
   pit_loop2 window;
   if (!pit_loop2_init(&window, start, stop)) return;
-  PIT_FOR2(cells, y, x) {
+  PIT_FOR2 (cells, y, x) {
     int sum = x;
-    PIT_FOR2(window, j, i) {
+    PIT_FOR2 (window, j, i) {
       sum += 3 * j + i;
       if (i > 0) break;
       sum = -1;
@@ -107,8 +111,8 @@ void sum_nested(const pit_array *i32_rank2) { RUN_OVER(2, pit_i32_2d, nest, i32_
 
 #define DEFINE_COPY(name)                                                                          \
   KERNEL void move_##name(pit_loop2 vectors, pit_##name##_2d out, pit_const_##name##_2d in) {      \
-    PIT_FOR2(vectors, y, v)                                                                        \
-    PIT_STORE(out, PIT_LOAD(in, y, v * PIT_LANES(in)), y, v * PIT_LANES(out));                     \
+    PIT_FOR2 (vectors, y, v)                                                                       \
+      PIT_STORE(out, PIT_LOAD(in, y, v *PIT_LANES(in)), y, v *PIT_LANES(out));                     \
   }                                                                                                \
   static void copy_##name(pit_loop2 vectors, const pit_array *dst, const pit_array *src) {         \
     pit_##name##_2d out;                                                                           \
@@ -127,10 +131,14 @@ void copy_vectors(const pit_array *dst, const pit_array *src) {
 }
 
 KERNEL void mark1(pit_loop1 cells, pit_u8_1d out) {
-  PIT_FOR1(cells, x) { PIT_AT(out, x) = mark_of(x); }
+  PIT_FOR1 (cells, x) {
+    PIT_AT(out, x) = mark_of(x);
+  }
 }
 KERNEL void mark3(pit_loop3 cells, pit_u8_3d out) {
-  PIT_FOR3(cells, z, y, x) { PIT_AT(out, z, y, x) = mark_of(POSITION(out)); }
+  PIT_FOR3 (cells, z, y, x) {
+    PIT_AT(out, z, y, x) = mark_of(POSITION(out));
+  }
 }
 void mark_bytes(const pit_array *bytes) {
   if (bytes->shape.rank == 1)

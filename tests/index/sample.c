@@ -20,7 +20,7 @@ static PIT_HOST_DEVICE int count_right(void) {
   if (!pit_loop9_init(&cells, start, stop)) return 0;
   PIT_BIND_RAW(&field, memory[0], sizeof memory[0], 3, 1, 1, 1, 1, 1, 1, 2, 5);
   PIT_BIND_RAW(&rows, memory[0], sizeof memory[0], 6, 5);
-  PIT_FOR9(cells, a, b, c, d, e, f, z, y, x) {
+  PIT_FOR9 (cells, a, b, c, d, e, f, z, y, x) {
     PIT_AT(field, a, b, c, d, e, f, z, y, x) = (float)(100 * a + 10 * y + x);
   }
   PIT_STORE(field, PIT_LOAD(rows, 5, 4), 0, 0, 0, 0, 0, 0, 0, 0, 4);

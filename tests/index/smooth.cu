@@ -2,8 +2,8 @@
 #include <ndpitch/ndpitch.h>
 
 __global__ void smooth(pit_loop3 cells, pit_f32_3d out, pit_const_f32_3d in) {
-  PIT_FOR3(cells, z, y, x)
-  PIT_AT(out, z, y, x) = (PIT_AT(in, z - 1, y, x) + PIT_AT(in, z + 1, y, x)) / 2;
+  PIT_FOR3 (cells, z, y, x)
+    PIT_AT(out, z, y, x) = (PIT_AT(in, z - 1, y, x) + PIT_AT(in, z + 1, y, x)) / 2;
 }
 
 void smooth_file(cudaStream_t stream) {

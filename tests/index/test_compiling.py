@@ -94,7 +94,9 @@ class Compiling(unittest.TestCase):
         nvrtc = ctypes.CDLL(str(NVRTC[0]))
         for mode in (b"-DNDEBUG", b"-DPIT_BOUNDS_CHECK"):
             program, size = ctypes.c_void_p(), ctypes.c_size_t()
-            nvrtc.nvrtcCreateProgram(ctypes.byref(program), SAMPLE.read_bytes(), b"s", 0, None, None)
+            nvrtc.nvrtcCreateProgram(
+                ctypes.byref(program), SAMPLE.read_bytes(), b"s", 0, None, None
+            )
             options = (ctypes.c_char_p * 3)(b"-std=c++17", f"-I{self.tree}".encode(), mode)
             status = nvrtc.nvrtcCompileProgram(program, 3, options)
             nvrtc.nvrtcGetProgramLogSize(program, ctypes.byref(size))

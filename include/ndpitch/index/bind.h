@@ -29,13 +29,11 @@ PIT_BEGIN_C
 
 /* The checks behind the generated functions. They only test `view` for NULL. */
 
-PIT_API pit_status pit_check_strided_view(void *view, pit_view_type type,
-                                          const pit_array *array);
+PIT_API pit_status pit_check_strided_view(void *view, pit_view_type type, const pit_array *array);
 
 /* Sets the pitch, and in `rows[axis]` the rows that a step along each outer axis covers. */
-PIT_API pit_status pit_check_pitched_view(void *view, pit_view_type type,
-                                          const pit_array *array, int32_t *pitch_bytes,
-                                          int32_t *rows);
+PIT_API pit_status pit_check_pitched_view(void *view, pit_view_type type, const pit_array *array,
+                                          int32_t *pitch_bytes, int32_t *rows);
 
 /* Says why a loop could not be made. `call` is the name in the message. */
 PIT_API pit_status pit_refuse_loop(const char *call, int has_out, int rank, const pit_dims *start,

@@ -75,13 +75,9 @@ typedef struct {
   entry(signed type, PIT_KIND_SIGNED) entry(unsigned type, PIT_KIND_UNSIGNED)
 
 #ifdef __cplusplus
-template <typename Element> struct pit_kind_of {
-  static constexpr int value = PIT_KIND_OPAQUE;
-};
+template <typename Element> struct pit_kind_of { static constexpr int value = PIT_KIND_OPAQUE; };
 #define PIT_KIND_ENTRY(type, kind)                                                                 \
-  template <> struct pit_kind_of<type> {                                                           \
-    static constexpr int value = kind;                                                             \
-  };
+  template <> struct pit_kind_of<type> { static constexpr int value = kind; };
 PIT_NUMBER_KINDS(PIT_KIND_ENTRY)
 #define PIT_KIND_OF(type) pit_kind_of<type>::value
 #else

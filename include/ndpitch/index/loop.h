@@ -2,7 +2,8 @@
  *  What `PIT_FORn` is made of, and how to launch a kernel that uses it.
  *
  *  The body runs once for each cell, with constant indices. `continue` and `break` both end the
- *  current cell. In a kernel the cells are shared among all threads, whatever the grid and block. */
+ *  current cell. In a kernel the cells are shared among all threads, whatever the grid and block.
+ */
 #ifndef NDPITCH_INDEX_LOOP_H
 #define NDPITCH_INDEX_LOOP_H
 
@@ -14,6 +15,10 @@
 
 /** The fastest number of threads in a block. */
 #define PIT_BLOCK(loop) ((void)sizeof((loop).tiling), (unsigned)PIT_BLOCK_THREADS)
+
+/** In place of `__global__`, for a kernel with blocks of at most `PIT_BLOCK` threads. Knowing that,
+ *  nvcc spends registers on issuing the loads of a run together. */
+#define PIT_KERNEL __global__ __launch_bounds__(PIT_BLOCK_THREADS, 2)
 
 PIT_INDEX_FUNCTION unsigned pit_grid_blocks(pit_u32 tiles) { return tiles > 0 ? tiles : 1; }
 
@@ -36,9 +41,6 @@ enum { pit_inside_loop = 0 };
 
 PIT_INDEX_FUNCTION pit_loop_thread pit_this_thread(bool alone) {
   if (alone) return {0, 1, 0, 1};
-#ifdef PIT_ONE_SHOT
-  return {blockIdx.x, gridDim.x, threadIdx.x, blockDim.x};
-#endif
   return {blockIdx.x + (pit_u64)gridDim.x * (blockIdx.y + gridDim.y * blockIdx.z),
           (pit_u64)gridDim.x * (gridDim.y * gridDim.z),
           threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z),
@@ -57,30 +59,19 @@ template <typename Walk> struct pit_guarded_walk {
   }
 };
 
-#define PIT_PRAGMA(text) _Pragma(#text)
-#define PIT_UNROLL_BY(count) PIT_PRAGMA(unroll count)
-
-/* The trip count is no constant, so the compiler emits whole runs without a branch between their
- * cells, and a plain loop for the rest. */
+/* The body is compiled twice. For a full run it is unrolled without a branch between cells, so that
+ * their loads can be shared and issued together. Shorter runs test before each cell. */
 #define PIT_FOR_THREAD(rank, index_type, loop, tag)                                                \
-  for (pit_guarded_walk<pit_loop_walk<pit_loop##rank, index_type, rank>> pit_guard_##tag =              \
+  for (pit_guarded_walk<pit_loop_walk<pit_loop##rank, index_type, rank>> pit_guard_##tag =         \
            {{loop, pit_this_thread(pit_inside_loop)}, __FILE__, __LINE__};                         \
        pit_guard_##tag.walk.next_run(); pit_guard_##tag.walk.leave_run())                          \
-  PIT_UNROLL_BY(PIT_RUN_UNROLL)                                                                    \
-  for (pit_i32 pit_cell_##tag = 0; pit_cell_##tag < pit_guard_##tag.walk.run_cells();              \
-       pit_cell_##tag++)
-#ifdef PIT_TWO
-#undef PIT_FOR_THREAD
-#define PIT_FOR_THREAD(rank, index_type, loop, tag)                                                \
-  for (pit_guarded_walk<pit_loop_walk<pit_loop##rank, index_type, rank>> pit_guard_##tag =              \
-           {{loop, pit_this_thread(pit_inside_loop)}, __FILE__, __LINE__};                         \
-       pit_guard_##tag.walk.next_run(); pit_guard_##tag.walk.leave_run())                          \
-  _Pragma("unroll") for (int pit_whole_##tag = 0; pit_whole_##tag < 2; pit_whole_##tag++) \
-  for (bool pit_go_##tag = pit_whole_##tag == (pit_guard_##tag.walk.run_cells() == PIT_RUN_UNROLL); pit_go_##tag; pit_go_##tag = false) \
-  _Pragma("unroll")                                                                    \
-  for (pit_i32 pit_cell_##tag = 0; pit_cell_##tag < PIT_RUN_UNROLL && (pit_whole_##tag || pit_cell_##tag < pit_guard_##tag.walk.run_cells());              \
-       pit_cell_##tag++)
-#endif
+  PIT_FOR_RUN(pit_guard_##tag.walk.run_cells(), pit_full_##tag, pit_chosen_##tag, pit_cell_##tag)
+/* clang-format off */
+#define PIT_FOR_RUN(count, full, chosen, cell)                                                     \
+  _Pragma("unroll") for (int full = 0; full < 2; full++)                                           \
+  for (bool chosen = full == (count == PIT_FULL_RUN); chosen; chosen = false)                      \
+  _Pragma("unroll") for (int cell = 0; cell < PIT_FULL_RUN && (full || cell < count); cell++)
+/* clang-format on */
 #define PIT_THREAD_INDEX(axis, tag) pit_guard_##tag.walk.index(axis, pit_cell_##tag)
 #else
 #define PIT_FOR_AXIS(index_type, axis, tag)                                                        \

@@ -13,10 +13,8 @@
 /** The value of `PIT_BLOCK`, as a constant for `__launch_bounds__` and shared arrays. */
 #define PIT_BLOCK_THREADS 256
 
-/* The cells of a run that are unrolled together. */
-#ifndef PIT_RUN_UNROLL
-#define PIT_RUN_UNROLL 4
-#endif
+/* The cells of a full run. */
+#define PIT_FULL_RUN 8
 
 /* The axis that runs follow: z of (..., z, y, x), or else the first. */
 #define PIT_RUN_AXIS(rank) ((rank) > 3 ? (rank)-3 : 0)
@@ -25,13 +23,9 @@ typedef struct {
   pit_u32 tiles; /* 0 for an empty loop. */
   pit_u32 lanes; /* The threads of a block that have work. */
   pit_u32 rows;  /* From rank 3 on; a run counts as one. */
-  pit_i32 run;   /* The cells of a whole run. */
+  pit_i32 run;   /* The cells of a run that no edge cuts short. */
   pit_divisor32 width, height, tiles_across;
 } pit_tiling;
-
-#ifdef PIT_SWEEP
-static int sweep_width, sweep_run;
-#endif
 
 PIT_INDEX_FUNCTION pit_i64 pit_count_pieces(pit_i64 length, pit_i64 piece) {
   return length / piece + (length % piece != 0);
@@ -39,20 +33,17 @@ PIT_INDEX_FUNCTION pit_i64 pit_count_pieces(pit_i64 length, pit_i64 piece) {
 
 /* Narrow rows lie side by side in a warp. Wide ones are cut at multiples of a warp. */
 PIT_INDEX_FUNCTION pit_i64 pit_tile_width(pit_i64 row_cells) {
-#if defined(PIT_SWEEP) && !defined(__CUDA_ARCH__)
-  if (sweep_width) return sweep_width < row_cells ? sweep_width : row_cells;
-#endif
   if (row_cells <= 128) return row_cells;
   pit_i64 width = 128;
-  while (width > 32 && pit_count_pieces(row_cells, width) * width - row_cells > row_cells / 8) width /= 2;
+  while (width > 32 && pit_count_pieces(row_cells, width) * width - row_cells > row_cells / 8)
+    width /= 2;
   return width;
 }
 
+/* Small loops get shorter runs, so that they still have enough threads to fill a GPU. */
 PIT_INDEX_FUNCTION pit_i32 pit_run_cells(pit_i64 cells) {
-#if defined(PIT_SWEEP) && !defined(__CUDA_ARCH__)
-  if (sweep_run) return sweep_run;
-#endif
-  return cells < (1 << 20) ? 1 : PIT_RUN_UNROLL;
+  pit_i64 run = cells >> 17;
+  return run < 1 ? 1 : run < PIT_FULL_RUN ? (pit_i32)run : PIT_FULL_RUN;
 }
 
 /* Extents are at least 1, and their product is `cells`. False past the limits of a grid. */

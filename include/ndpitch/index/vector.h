@@ -87,7 +87,8 @@ PIT_INDEX_FUNCTION void *pit_load_span(void *vector, const void *data, size_t el
 
 PIT_INDEX_FUNCTION void pit_store_span(void *data, const void *vector, size_t element_bytes,
                                        pit_row_span span) {
-  pit_copy_lanes(pit_locate_bytes(data, element_bytes, span.place), vector, span.writable, element_bytes);
+  pit_copy_lanes(pit_locate_bytes(data, element_bytes, span.place), vector, span.writable,
+                 element_bytes);
 }
 
 #define PIT_VECTOR_TYPE(view) __typeof__((void)0, (view).traits->vector)

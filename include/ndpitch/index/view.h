@@ -27,11 +27,11 @@
  *  number of rows must be below 2^31. */
 #define PIT_BIND_RAW(view, pointer, pitch_bytes, ...)                                              \
   ((void)((view)->data = (pointer), (view)->traits = 0,                                            \
-          (view)->layout = PIT_JOIN(pit_pitched_layout, PIT_ARGUMENT_COUNT(__VA_ARGS__))(          \
-              pitch_bytes, __VA_ARGS__)))
+          (view)->layout = PIT_JOIN(pit_pitched_layout,                                            \
+                                    PIT_ARGUMENT_COUNT(__VA_ARGS__))(pitch_bytes, __VA_ARGS__)))
 
-/* An element's offset, as elements and then bytes to add to the pointer. Neighbouring rows share the
- * first sum and the second is one multiply-add; nvcc would reorder two sums of bytes. */
+/* An element's offset, as elements and then bytes to add to the pointer. Neighbouring rows share
+ * the first sum and the second is one multiply-add; nvcc would reorder two sums of bytes. */
 typedef struct {
   pit_i64 column, row_bytes;
 } pit_place;
@@ -48,7 +48,7 @@ PIT_INDEX_FUNCTION void *pit_locate_bytes(const void *data, size_t element_bytes
 /* Spelled out for the GPU: nvcc otherwise widens the pitch ahead of a loop, and then multiplies in
  * 64 bits, which takes five instructions in place of one. */
 PIT_INDEX_FUNCTION pit_i64 pit_row_offset(pit_i32 row, pit_i32 pitch_bytes) {
-#if defined(__CUDA_ARCH__) && !defined(NOASM)
+#ifdef __CUDA_ARCH__
   long long offset_bytes;
   asm("mul.wide.s32 %0, %1, %2;" : "=l"(offset_bytes) : "r"(row), "r"(pitch_bytes));
   return offset_bytes;
@@ -64,9 +64,7 @@ PIT_INDEX_FUNCTION pit_i64 pit_row_offset(pit_i32 row, pit_i32 pitch_bytes) {
 
 #define PIT_RANK_MESSAGE "the number of indices is not the rank of the view"
 #ifdef __cplusplus
-template <bool matches> struct pit_rank_check {
-  static_assert(matches, PIT_RANK_MESSAGE);
-};
+template <bool matches> struct pit_rank_check { static_assert(matches, PIT_RANK_MESSAGE); };
 template <typename Element> PIT_INDEX_FUNCTION Element *pit_locate(Element *data, pit_place place) {
   return pit_advance(data + place.column, place.row_bytes);
 }
@@ -81,9 +79,9 @@ template <typename Element> PIT_INDEX_FUNCTION Element *pit_locate(Element *data
     _Static_assert(matches, PIT_RANK_MESSAGE);                                                     \
     char unused;                                                                                   \
   }))
-#define PIT_PLACE_FUNCTION(view, rank)                                                            \
+#define PIT_PLACE_FUNCTION(view, rank)                                                             \
   _Generic((view).layout, pit_pitched##rank                                                        \
-           : pit_pitched##rank##_place, pit_strided##rank                                         \
+           : pit_pitched##rank##_place, pit_strided##rank                                          \
            : pit_strided##rank##_place)
 #define PIT_LOCATE(data, place) ((__typeof__(data))pit_locate_bytes(data, sizeof *(data), place))
 #define PIT_CONVERTS_TO(const_view)

@@ -28,9 +28,6 @@ public:
   }
 
   PIT_HOST_DEVICE void leave_run() {
-#ifdef PIT_ONE_SHOT
-    tile = ~0ull; return;
-#endif
     lane += thread.lanes;
     if (lane < loop.tiling.lanes) return;
     lane = thread.lane;
