@@ -4,7 +4,7 @@ copy_case_sources = files('arenas.c', 'cases.c', 'device_cases.c', 'host_cases.c
 copy_bench_sources = files('contenders.c', 'main.c', 'measure.c')
 if have_cuda
   copy_case_sources += custom_target('bench_copy_gpu', input: 'gpu.cu', output: 'gpu.o',
-    depfile: 'gpu.d',
+    depfile: 'gpu.d', depends: generated_headers,
     command: bench_nvcc_compile + nvcc_without_cxx_runtime)
   copy_bench_sources += files('cuda_contenders.c')
 endif

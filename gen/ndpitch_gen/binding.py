@@ -11,7 +11,6 @@ _BIND_PARAMETERS = [
     "int is_mutable",
     "const pit_array *array",
 ]
-_RETURN_FAILURE = "if (status != PIT_OK) return status;"
 
 
 def _bind(layout: str, rank: int, extent_type: str, check: list[str], per_axis: list[str]) -> str:
@@ -22,7 +21,7 @@ def _bind(layout: str, rank: int, extent_type: str, check: list[str], per_axis: 
         "memset(&bound, 0, sizeof bound);",
         f"pit_view_type type = {{{rank}, dtype, alignment_bytes, is_mutable}};",
         *check,
-        _RETURN_FAILURE,
+        "if (status != PIT_OK || !view || !array) return pit_refusal(status);",
         "bound.data = array->data;",
         f"for (int axis = 0; axis < {rank}; axis++) {{",
         f"  bound.layout.extent[axis] = ({extent_type})array->shape.at[axis];",
@@ -69,8 +68,7 @@ def _loops(rank: int) -> list[str]:
             f"if (out && start.rank == {rank} && stop.rank == {rank} &&",
             f"    {loop}_init(out, start.at, stop.at))",
             "  return PIT_OK;",
-            f"pit_status status = pit_refuse_loop(call, out != NULL, {rank}, &start, &stop);",
-            "return status != PIT_OK ? status : PIT_ERROR_ARGUMENT;",
+            f"return pit_refusal(pit_refuse_loop(call, out != NULL, {rank}, &start, &stop));",
         ),
         documented(
             "A loop from `start` up to, not including, `stop`. Indices may be negative.",
@@ -96,7 +94,7 @@ def _loops(rank: int) -> list[str]:
                 [out, "const pit_array *array"],
                 f"pit_dims origin = {{{rank}, {{0}}}}, shape = origin;",
                 "pit_status status = pit_vector_shape(__func__, &shape, array);",
-                _RETURN_FAILURE,
+                "if (status != PIT_OK) return status;",
                 f"return {loop}_checked(__func__, out, origin, shape);",
             ),
         ),

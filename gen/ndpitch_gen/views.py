@@ -71,8 +71,12 @@ def _span(rank: int) -> str:
     place = f"pit_pitched{rank}_place({commas(['layout', *indices])})"
     return function(
         f"PIT_INDEX_FUNCTION pit_row_span pit_pitched{rank}_span",
-        [f"pit_pitched{rank} layout", "const void *data", "size_t element_bytes"]
-        + typed("pit_i64", indices),
+        [
+            f"pit_pitched{rank} layout",
+            "const void *data",
+            "size_t element_bytes",
+            *typed("pit_i64", indices),
+        ],
         f"pit_place place = {place};",
         "pit_u64 row_bits = (pit_u64)data | (pit_u64)layout.pitch_bytes;",
         "return pit_row_span_of(place, row_bits, (pit_i64)element_bytes, "

@@ -9,6 +9,7 @@
 #include <ndpitch/index/elements.h>
 #include <ndpitch/ranks.h>
 
+/* NOLINTNEXTLINE(misc-non-private-member-variables-in-classes): views are C structs. */
 PIT_DEFINE_NUMBER_VIEWS;
 
 #endif

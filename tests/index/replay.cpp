@@ -5,8 +5,10 @@
 #include <random>
 #include <vector>
 
-static std::mt19937 engine;
-static pit_i64 below(pit_i64 limit) { return static_cast<pit_i64>(engine() % limit); }
+static pit_i64 below(pit_i64 limit) {
+  static std::mt19937 engine; // NOLINT(cert-msc32-c,cert-msc51-cpp): failures must repeat.
+  return static_cast<pit_i64>(engine() % limit);
+}
 
 template <typename Index, int rank, typename Loop>
 static bool covers(const Loop &loop, pit_i64 cells, pit_u64 blocks, pit_u32 lanes) {

@@ -1,4 +1,7 @@
-"""Compiles against a rank-9 tree from the generator. Usage: test_compiling.py [NVCC LIBRARY_DIR...]"""
+"""Compiles against a rank-9 tree from ndpitch-gen.
+
+Usage: test_compiling.py [NVCC LIBRARY_DIR...]
+"""
 
 import ctypes
 import shutil
@@ -12,7 +15,7 @@ HERE = Path(__file__).resolve().parent
 SAMPLE = HERE / "sample.c"
 NVCC = sys.argv[1] if len(sys.argv) > 1 else None
 NVRTC = [path for folder in sys.argv[2:] for path in Path(folder).glob("libnvrtc.so*")]
-WARNINGS = "-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wcast-qual -Werror".split()
+WARNINGS = ["-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Wconversion", "-Wcast-qual", "-Werror"]
 COMPILERS = [
     command.split()
     for command in (
@@ -78,7 +81,8 @@ class Compiling(unittest.TestCase):
         for rank in range(1, 10):
             at = ", ".join(f"i{axis}" for axis in range(rank))
             source += (
-                f"__global__ void k(pit_loop{rank} l, pit_f32_{rank}d a, pit_const_f32_{rank}d b) {{"
+                f"__global__ void k(pit_loop{rank} l,"
+                f"pit_f32_{rank}d a, pit_const_f32_{rank}d b) {{"
                 "PIT_RESTRICT(a); PIT_RESTRICT(b);"
                 f"PIT_FOR{rank}(l, {at}) PIT_AT(a, {at}) = PIT_AT(b, {at}); }}\n"
             )

@@ -1,4 +1,7 @@
-"""Runs the examples and the faults. Usage: test_programs.py CPU|GPU FAULTS HEAT PHASE_SPACE SAMPLES"""
+"""Runs the examples and the faults.
+
+Usage: test_programs.py CPU|GPU FAULTS HEAT PHASE_SPACE SAMPLES
+"""
 
 import subprocess
 import sys

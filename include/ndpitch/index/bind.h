@@ -44,6 +44,11 @@ PIT_API pit_status pit_vector_shape(const char *call, pit_dims *out, const pit_a
 
 PIT_END_C
 
+/* Shows compilers and analysers that a path which leaves its output unset is a failure. */
+static inline pit_status pit_refusal(pit_status status) {
+  return status != PIT_OK ? status : PIT_ERROR_ARGUMENT;
+}
+
 #ifdef __cplusplus
 template <typename Element> char (&pit_mutability(Element *))[2];
 template <typename Element> char (&pit_mutability(const Element *))[1];

@@ -46,6 +46,11 @@ public:
 private:
   static constexpr int run_axis = PIT_RUN_AXIS(rank);
 
+  /* Unsigned, because an idle thread's index may lie past the largest int. */
+  PIT_HOST_DEVICE pit_i32 advanced(int axis, pit_u32 steps) const {
+    return (pit_i32)((pit_u32)loop.start[axis] + steps);
+  }
+
   PIT_HOST_DEVICE void place_run() {
     const pit_tiling &tiling = loop.tiling;
     pit_u32 band = (pit_u32)tile, row_in_tile = lane;
@@ -54,7 +59,7 @@ private:
       pit_u32 x = pit_split32(&band, tiling.tiles_across) * tiling.width.value +
                   pit_split32(&row_in_tile, tiling.width);
       inside = x < (pit_u32)(loop.stop[rank - 1] - loop.start[rank - 1]);
-      first[rank - 1] = (Index)((pit_u32)loop.start[rank - 1] + x);
+      first[rank - 1] = advanced(rank - 1, x);
     }
     count = rank > 2 ? place_across_planes(band * tiling.height.value + row_in_tile)
                      : place_down_rows(band, row_in_tile);
@@ -67,7 +72,7 @@ private:
     for (int axis = rank - 2; axis >= 0; axis--) {
       pit_u32 step = axis > 0 ? pit_split32(&row, loop.radix[axis]) : row;
       if (axis == run_axis) step *= (pit_u32)loop.tiling.run;
-      first[axis] = (Index)((pit_u32)loop.start[axis] + step);
+      first[axis] = advanced(axis, step);
     }
     if (!inside) return 0;
     Index left = loop.stop[run_axis] - first[run_axis];
