@@ -70,8 +70,8 @@ TEST(names_and_counts_take_anything) {
 
 #ifdef TEST_CUDA
 TEST(cuda_pitched_pointers_convert_both_ways) {
-  struct cudaPitchedPtr pointer, back;
-  struct cudaExtent extent = {5 * sizeof(float), 7, 3}, back_extent;
+  struct cudaPitchedPtr pointer, back = {0};
+  struct cudaExtent extent = {5 * sizeof(float), 7, 3}, back_extent = {0};
   pit_array array, src = iota(PIT_HOST, PIT_F32, PIT_DIMS(3, 7, 5), NULL);
   ASSERT_CUDA(cudaMalloc3D(&pointer, extent));
   ASSERT_OK(pit_wrap_cuda_pitched(&array, pointer, extent, PIT_DEVICE, PIT_F32));

@@ -87,6 +87,8 @@ TEST_SPACES(allocations_are_aligned_zeroed_and_as_foretold) {
     pit_dtype dtype = random_plain_dtype();
     pit_layout layout = layout_of(space, dtype, shape, &options);
     pit_array array = allocated(space, dtype, shape, &options);
+    note("%" PRId64 " bytes, pitch %" PRId64 ", alignment %" PRId64 ", offset %" PRId64,
+         layout.size_bytes, layout.pitch_bytes, layout.alignment_bytes, layout.offset_bytes);
     ASSERT(array.space == space && array.dtype == dtype && array.flags == PIT_OWNER);
     ASSERT(layout.alignment_bytes >= options.alignment_bytes);
     ASSERT_EQ((uintptr_t)array.data % (uintptr_t)layout.alignment_bytes, 0);
@@ -98,6 +100,10 @@ TEST_SPACES(allocations_are_aligned_zeroed_and_as_foretold) {
                      calloc((size_t)layout.size_bytes, 1), layout.size_bytes, false};
     ASSERT(block.data <= elements.data);
     ASSERT(elements.data + elements.size_bytes <= block.data + block.size_bytes);
+    /* The driver's block is whole rows, so it may lack some padding after the last one. */
+    block.size_bytes -= block.size_bytes % layout.alignment_bytes;
+    int64_t used_bytes = elements.data + elements.size_bytes - block.data;
+    if (block.size_bytes < used_bytes) block.size_bytes = used_bytes;
     ASSERT_AS_EXPECTED(&block);
     poison(&block); /* so that memory which is handed out again is not zero by luck */
     watch_end(&block);

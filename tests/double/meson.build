@@ -9,3 +9,5 @@ double_dep = declare_dependency(dependencies: double_headers,
     objects: portable.extract_all_objects(recursive: false), c_args: private_args,
     include_directories: private_include, dependencies: system_deps + double_headers,
     override_options: 'optimization=1'))
+
+check_programs += {'name': 'cuda-rules', 'sources': files('rules.c'), 'suites': ['double', 'gpu']}

@@ -25,7 +25,8 @@ void end_call(const cudaError_t *injected);
 
 /* Each holds the lock until the function returns. */
 #define BEGIN(may_fail)                                                                            \
-  __attribute__((cleanup(end_call))) const cudaError_t injected = begin_call(__func__, may_fail)
+  __attribute__((cleanup(end_call), unused)) const cudaError_t injected =                          \
+      begin_call(__func__, may_fail)
 #define BEGIN_OR_FAIL()                                                                            \
   BEGIN(true);                                                                                     \
   if (injected) return injected
@@ -125,8 +126,5 @@ void reset_pools(int device);
 enum { MAX_SHARED_BYTES = 64 * 1024 };
 
 void reset_kernels(int device);
-
-/* Kernels announce each access to global memory here. */
-void pit_double_access(const void *address, int bytes);
 
 #endif
