@@ -16,6 +16,7 @@ typedef struct {
   uint64_t context; /* the life of the device that CUDA's memory belongs to */
   pit_origin origin;
   bool stream_ordered;
+  bool in_graph; /* allocated by a captured stream, so a graph may free it */
   pit_allocator allocator;
 } pit_block;
 

@@ -101,13 +101,17 @@ pit_status pit_lane_relax(pit_lane *lane) {
   return PIT_OK;
 }
 
-pit_status pit_lane_refuse_capture(const pit_lane *lane, const char *reason) {
+pit_status pit_lane_is_captured(bool *captured, const pit_lane *lane) {
   enum cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
   cudaError_t error = cudaStreamIsCapturing(lane->stream, &capture);
-  if (error != cudaErrorStreamCaptureImplicit) {
-    PIT_TRY(pit_cuda_status(error, "cudaStreamIsCapturing"));
-    if (capture == cudaStreamCaptureStatusNone) return PIT_OK;
-  }
+  *captured = error == cudaErrorStreamCaptureImplicit || capture != cudaStreamCaptureStatusNone;
+  return *captured ? PIT_OK : pit_cuda_status(error, "cudaStreamIsCapturing");
+}
+
+pit_status pit_lane_refuse_capture(const pit_lane *lane, const char *reason) {
+  bool captured;
+  PIT_TRY(pit_lane_is_captured(&captured, lane));
+  if (!captured) return PIT_OK;
   return pit_fail(PIT_ERROR_CAPTURE, "the stream is being captured, and a graph cannot hold %s",
                   reason);
 }

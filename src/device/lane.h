@@ -45,6 +45,7 @@ pit_status pit_lane_leave(pit_lane *lane, pit_status status);
 /* Allows the calls that would otherwise break a graph that another thread is capturing. */
 pit_status pit_lane_relax(pit_lane *lane);
 
+pit_status pit_lane_is_captured(bool *captured, const pit_lane *lane);
 pit_status pit_lane_refuse_capture(const pit_lane *lane, const char *reason);
 
 /* The body of a call that evaluates `work` inside the local `lane`. */

@@ -139,9 +139,11 @@ void pit_staging_return(pit_staging_chunk *chunk) {
 
 static pit_status unmake(pit_staging_chunk *chunk) {
   PIT_TRY(PIT_CUDA(cudaEventSynchronize(chunk->event)));
-  PIT_TRY(PIT_CUDA(cudaFreeHost(chunk->memory)));
+  /* Either call may report earlier work's failure, after doing its own job. */
+  pit_status freed = PIT_CUDA(cudaFreeHost(chunk->memory));
+  pit_status destroyed = PIT_CUDA(cudaEventDestroy(chunk->event));
   chunk->memory = NULL;
-  return PIT_CUDA(cudaEventDestroy(chunk->event));
+  return freed != PIT_OK ? freed : destroyed;
 }
 
 pit_status pit_staging_trim(pit_lane *lane) {

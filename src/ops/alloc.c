@@ -135,9 +135,10 @@ static pit_status release(pit_array *array, const pit_stream *stream) {
   pit_block block;
   PIT_TRY(pit_registry_find(&block, array->allocation));
   bool ordered = stream && block.stream_ordered;
-  if (!ordered && block.space != PIT_HOST && block.memory) {
-    if (stream) PIT_TRY(pit_device_refuse_capture(*stream, "freeing an array from pit_alloc"));
-    PIT_TRY(pit_device_drain(&block));
+  if (block.space != PIT_HOST && block.memory) {
+    if (stream && !block.in_graph && !(ordered && block.origin == PIT_FROM_USER))
+      PIT_TRY(pit_device_refuse_capture(*stream, "the freeing of an array made outside it"));
+    if (!ordered) PIT_TRY(pit_device_drain(&block));
   }
   PIT_TRY(pit_registry_remove(array->allocation));
   *array = (pit_array){0};
