@@ -25,6 +25,8 @@ static bool takes_pitched(copy_case *item, int rank) {
   if (item->dst.space == PIT_HOST || item->src.space == PIT_HOST) {
     int64_t *extent = &item->shape.at[0];
     int64_t layer_bytes = traffic_bytes(item) / *extent;
+    /* Wide rows are quick enough to time whole; a slice of them would come from the CPU's cache. */
+    if (layer_bytes >= 1024) return true;
     if (*extent > slice_bytes / layer_bytes) *extent = slice_bytes / layer_bytes;
     if (*extent > slice_rows) *extent = slice_rows;
   }
