@@ -39,6 +39,19 @@ int main(void) {
 }
 """
 
+RANK_9_APP = """
+#include <ndpitch/ndpitch.h>
+
+int main(void) {
+  int values[12] = {[10] = 7};
+  pit_array array;
+  pit_i32_9d view;
+  PIT_CHECK(pit_wrap(&array, values, PIT_HOST, PIT_I32, PIT_DIMS(2, 1, 1, 1, 2, 1, 1, 1, 3), NULL));
+  PIT_CHECK(PIT_BIND(&view, &array));
+  printf("%d", PIT_AT(view, 1, 0, 0, 0, 1, 0, 0, 0, 1));
+}
+"""
+
 
 def run(*command, **environment):
     result = subprocess.run(
@@ -89,6 +102,14 @@ class Installed(unittest.TestCase):
         app = self.link(*["-l:libndpitch.a" if flag == "-lndpitch" else flag for flag in flags])
         self.assertNotIn("ndpitch", run("readelf", "--dynamic", app))
         self.assertEqual(run(app), "4 3")
+
+    def test_the_generator_gives_higher_ranks(self):
+        self.library("so")
+        run(next(self.folder.rglob("ndpitch-gen")), "--max-rank", "9", "--out", self.folder / "r9")
+        (self.folder / "rank9.c").write_text(RANK_9_APP)
+        flags = [f"-I{self.folder / 'r9'}", *self.flags("--cflags", "--libs")]
+        run("cc", self.folder / "rank9.c", "-o", self.folder / "rank9", *flags)
+        self.assertEqual(run(self.folder / "rank9", LD_LIBRARY_PATH=str(self.libdir)), "7")
 
     def test_the_shared_library_needs_only_the_c_library(self):
         needed = run("readelf", "--dynamic", self.library("so"))
