@@ -6,8 +6,9 @@
 #include <string.h>
 
 enum {
-  PIECE_BYTES = 4096,
+  PIECE_BYTES = 4096,      /* Narrow rows are packed this much at a time. */
   CONVERT_ROW_BYTES = 256, /* Narrower rows are packed, to give the vector loops enough to do. */
+  STREAM_ROW_BYTES = 512,  /* Narrower rows with gaps have too few whole lines to stream. */
   MEMCPY_ROW_BYTES = 4096,
 };
 
@@ -18,14 +19,8 @@ static bool is_direct(const pit_host_plan *plan) {
 /* The partial lines at the ends of a streamed run are read before they are written. */
 static void prefetch_ends(const char *dst, int64_t offset, int64_t size_bytes) {
   int64_t start = pit_address(dst) + offset;
-  if (!TUNE_EDGE) return;
-  if (start % PIT_LINE_BYTES != 0) pit_prefetch(dst, offset);
-  if ((start + size_bytes) % PIT_LINE_BYTES != 0) pit_prefetch(dst, offset + size_bytes);
-}
-
-static void prefetch_span(const char *src, int64_t offset, int64_t size_bytes) {
-  for (int64_t at = 0; at < size_bytes; at += PIT_LINE_BYTES) pit_prefetch(src, offset + at);
-  pit_prefetch(src, offset + size_bytes - 1);
+  if (start % PIT_LINE_BYTES != 0) pit_prefetch(dst, offset, false);
+  if ((start + size_bytes) % PIT_LINE_BYTES != 0) pit_prefetch(dst, offset + size_bytes, false);
 }
 
 /* ---- Adjacent elements ---- */
@@ -39,8 +34,6 @@ static void convert_and_stream(const pit_host_plan *plan, char *dst, const char 
   while (count > 0) {
     /* Steps after the first start on a line. */
     int64_t step = pit_min(count, (STEP_BYTES - pit_address(dst) % PIT_LINE_BYTES) >> shift);
-    if (TUNE_STREAMPF && count > step)
-      prefetch_span(src, 2 * step * element->src_stride, step * element->src_stride);
     pit_run_conversion(&plan->conversion, buffer, src, step);
     plan->kernels->stream(dst, buffer, step * element->dst_stride);
     dst += step * element->dst_stride;
@@ -64,31 +57,26 @@ static void write_elements(const pit_host_plan *plan, char *dst, const char *src
 /* ---- Rows. In this part `run_bytes` counts the source's bytes. ---- */
 
 static void write_each_row(const pit_host_plan *plan, const pit_rows *rows, int64_t elements) {
-  int64_t ahead = TUNE_ROWPF / rows->run_bytes + 1;
+  int64_t ahead_rows = PIECE_BYTES / rows->run_bytes + 1;
   int64_t dst_bytes = elements * plan->move->axes[0].dst_stride;
   for (int64_t row = 0; row < rows->count; row++) {
     char *dst = rows->dst + row * rows->dst_stride;
     const char *src = rows->src + row * rows->src_stride;
-    if (plan->streams) {
-      prefetch_ends(dst, ahead * rows->dst_stride, dst_bytes);
-      if (TUNE_ROWPF)
-        prefetch_span(src, ahead * rows->src_stride,
-                      pit_min(rows->run_bytes, pit_max(1024, TUNE_STREAMPF)));
-    }
+    if (plan->streams) prefetch_ends(dst, ahead_rows * rows->dst_stride, dst_bytes);
     write_elements(plan, dst, src, elements);
   }
 }
 
 /* Packs some rows unless they are dense, converts them, and spreads them unless they stay dense. */
 static void write_packed_rows(const pit_host_plan *plan, const pit_rows *rows, int64_t elements) {
-  alignas(PIT_LINE_BYTES) char packed[2 * PIECE_BYTES], converted[2 * PIECE_BYTES];
+  alignas(PIT_LINE_BYTES) char packed[PIECE_BYTES], converted[PIECE_BYTES];
   int64_t src_bytes = rows->run_bytes, dst_bytes = elements * plan->move->axes[0].dst_stride;
-  int64_t batch = (int64_t)sizeof packed / pit_max(src_bytes, dst_bytes);
+  int64_t batch = PIECE_BYTES / pit_max(src_bytes, dst_bytes);
   for (int64_t row = 0; row < rows->count; row += batch) {
     int64_t count = pit_min(batch, rows->count - row);
     char *dst = rows->dst + row * rows->dst_stride;
     const char *src = rows->src + row * rows->src_stride;
-    if (plan->streams) prefetch_ends(dst, 0, count * rows->dst_stride);
+    if (plan->streams) prefetch_ends(dst, count * rows->dst_stride, count * rows->dst_stride);
     if (rows->src_stride != src_bytes) {
       if (row == 0 || rows->src_stride != 0)
         plan->kernels->copy_rows(
@@ -112,9 +100,9 @@ static void write_rows(const pit_host_plan *plan, const pit_rows *rows, int64_t 
     write_elements(plan, rows->dst, rows->src, rows->count * elements);
   } else if (pit_move_converts(plan->move)) {
     (run_bytes >= CONVERT_ROW_BYTES ? write_each_row : write_packed_rows)(plan, rows, elements);
-  } else if (plan->streams && dense_dst && run_bytes < TUNE_WIDE) {
+  } else if (plan->streams && dense_dst && run_bytes < PIT_WIDE_RUN_BYTES) {
     write_packed_rows(plan, rows, elements);
-  } else if (run_bytes >= (plan->streams ? TUNE_SROW : MEMCPY_ROW_BYTES)) {
+  } else if (run_bytes >= (plan->streams ? STREAM_ROW_BYTES : MEMCPY_ROW_BYTES)) {
     write_each_row(plan, rows, elements);
   } else {
     plan->kernels->copy_rows(rows);
@@ -136,7 +124,7 @@ void pit_move_rows(const pit_host_plan *plan, const pit_block *block) {
 /* ---- Planes ---- */
 
 void pit_move_to_records(const pit_host_plan *plan, const pit_block *block) {
-  alignas(PIT_LINE_BYTES) char buffer[16384];
+  char *buffer = block->buffer;
   const pit_axis *axes = plan->move->axes;
   bool direct = is_direct(plan);
   pit_planes planes = {direct ? block->dst : buffer, block->src,  axes[1].src_stride, block->height,
@@ -147,7 +135,7 @@ void pit_move_to_records(const pit_host_plan *plan, const pit_block *block) {
 }
 
 void pit_move_to_planes(const pit_host_plan *plan, const pit_block *block) {
-  alignas(PIT_LINE_BYTES) char buffer[16384];
+  char *buffer = block->buffer;
   const pit_axis *axes = plan->move->axes;
   int64_t dst_stride = axes[plan->plane_axis].dst_stride;
   int64_t plane_bytes = block->width * plan->src_run_bytes;
@@ -163,46 +151,95 @@ void pit_move_to_planes(const pit_host_plan *plan, const pit_block *block) {
 
 /* ---- Tiles ---- */
 
-static void move_tile(const pit_host_plan *plan, const pit_block *block,
-                      void (*kernel)(const pit_tile *tile)) {
-  const pit_axis *axes = plan->move->axes;
-  int64_t run_bytes = plan->src_run_bytes, dst_step = axes[1].dst_stride;
-  pit_tile tile = {block->dst,        block->src,
-                   plan->dst_rows,    plan->src_rows,
-                   plan->src_columns, dst_step,
-                   run_bytes,         block->width,
-                   block->height,     TUNE_PF == 1 ? block->src_ahead_bytes : 0};
-  bool dense_dst = dst_step == plan->dst_run_bytes;
-  if (!pit_move_converts(plan->move) && !(plan->streams && dense_dst)) {
-    kernel(&tile);
+typedef void tile_mover(const pit_host_plan *plan, const pit_tile *tile);
+
+static void transpose(const pit_host_plan *plan, const pit_tile *tile) {
+  plan->kernels->transpose(tile);
+}
+
+static void prefetch_columns(const pit_tile *tile, int64_t first, int64_t end, int64_t offset) {
+  int64_t column_bytes = tile->height * tile->run_bytes;
+  for (int64_t x = first; x < end; x++) {
+    int64_t start = tile->src_columns[x] + tile->src_rows[0] + offset;
+    for (int64_t at = 0; at < column_bytes + PIT_LINE_BYTES; at += PIT_LINE_BYTES)
+      pit_prefetch(tile->src, start + pit_min(at, column_bytes - 1), false);
+  }
+}
+
+/* The kernel does not prefetch tiny runs. Where they form long, dense columns far away, this takes
+ * a strip of columns at a time and prefetches the next. */
+static void gather(const pit_host_plan *plan, const pit_tile *tile) {
+  enum { STRIP = 16 };
+  int64_t last_row_bytes = (tile->height - 1) * tile->run_bytes;
+  if (tile->distance != PIT_FAR || tile->run_bytes >= PIT_LANE_BYTES ||
+      last_row_bytes < PIT_LINE_BYTES ||
+      tile->src_rows[tile->height - 1] - tile->src_rows[0] != last_row_bytes) {
+    plan->kernels->gather(tile);
     return;
   }
-  alignas(PIT_LINE_BYTES) char buffer[PIT_TILE_BYTES];
-  tile.dst = buffer;
-  tile.dst_rows = plan->buffer_rows;
-  tile.dst_step = run_bytes;
-  kernel(&tile);
-  int64_t x = 0;
-  for (int64_t y = 0; y < block->height; y += plan->adjoining_rows) {
-    int64_t some = pit_min(plan->adjoining_rows, block->height - y);
-    int64_t runs = block->width * some;
+  pit_tile strip = *tile;
+  for (int64_t left = 0; left < tile->width; left += STRIP) {
+    int64_t next = left + STRIP < tile->width ? left + STRIP : 0;
+    prefetch_columns(tile, next, pit_min(next + STRIP, tile->width),
+                     next == 0 ? tile->ahead_bytes : 0);
+    strip.dst = tile->dst + left * tile->dst_step;
+    strip.src_columns = tile->src_columns + left;
+    strip.width = pit_min(STRIP, tile->width - left);
+    plan->kernels->gather(&strip);
+  }
+}
+
+/* Writes rows [top, bottom) of a tile from the buffer. */
+static void empty_buffer(const pit_host_plan *plan, const pit_block *block, int64_t top,
+                         int64_t bottom) {
+  const pit_axis *axes = plan->move->axes;
+  int64_t run_bytes = plan->src_run_bytes, dst_step = axes[1].dst_stride;
+  int64_t adjoining = plan->adjoining_rows, end = top - top % adjoining + adjoining;
+  for (int64_t y = top; y < bottom; y = end, end += adjoining) {
+    int64_t runs = block->width * (pit_min(end, bottom) - y);
     char *dst = block->dst + plan->dst_rows[y];
     if (plan->streams) prefetch_ends(dst, block->dst_ahead_bytes, runs * dst_step);
-    if (TUNE_PF == 2)
-      for (; x * block->height < (y + some) * block->width; x++)
-        prefetch_span(block->src, plan->src_columns[x] + block->src_ahead_bytes,
-                      block->height * run_bytes);
-    pit_rows rows = {dst, buffer + plan->buffer_rows[y], dst_step, run_bytes, run_bytes, runs};
-    write_rows(plan, &rows, axes[0].extent);
+    const char *src = block->buffer + plan->buffer_rows[y - top];
+    write_rows(plan, &(pit_rows){dst, src, dst_step, run_bytes, run_bytes, runs}, axes[0].extent);
+  }
+}
+
+static void move_tile(const pit_host_plan *plan, const pit_block *block, tile_mover *mover) {
+  pit_tile tile = {.dst = block->dst,
+                   .src = block->src,
+                   .dst_rows = plan->dst_rows,
+                   .src_rows = plan->src_rows,
+                   .src_columns = plan->src_columns,
+                   .dst_step = plan->move->axes[1].dst_stride,
+                   .run_bytes = plan->src_run_bytes,
+                   .width = block->width,
+                   .height = block->height,
+                   .ahead_bytes = plan->distance == PIT_FAR ? block->src_ahead_bytes : 0,
+                   .distance = plan->distance};
+  if (plan->buffer_bytes == 0) {
+    mover(plan, &tile);
+    return;
+  }
+  tile.dst = block->buffer;
+  tile.dst_rows = plan->buffer_rows;
+  tile.dst_step = tile.run_bytes;
+  /* All rows at once, unless there was no memory for that. Then the next rows' source may start
+   * anywhere, which only `gather` allows. */
+  int64_t slice = block->buffer_bytes / (plan->width.full * tile.run_bytes);
+  for (int64_t top = 0; top < block->height; top += slice) {
+    tile.height = pit_min(slice, block->height - top);
+    tile.src_rows = plan->src_rows + top;
+    (top == 0 ? mover : gather)(plan, &tile);
+    empty_buffer(plan, block, top, top + tile.height);
   }
 }
 
 void pit_move_transposed(const pit_host_plan *plan, const pit_block *block) {
-  move_tile(plan, block, plan->kernels->transpose);
+  move_tile(plan, block, transpose);
 }
 
 void pit_move_gathered(const pit_host_plan *plan, const pit_block *block) {
-  move_tile(plan, block, plan->kernels->gather);
+  move_tile(plan, block, gather);
 }
 
 /* ---- From block to block ---- */
@@ -225,9 +262,8 @@ static void look_ahead(const pit_host_plan *plan, int64_t *indices, pit_block *b
   }
 }
 
-void pit_run_blocks(const pit_host_plan *plan, int64_t first, int64_t end) {
+static void run_blocks(const pit_host_plan *plan, int64_t first, int64_t end, pit_block block) {
   int64_t indices[PIT_MOVE_AXES], rest = first;
-  pit_block block = {.dst = plan->move->dst, .src = plan->move->src};
   for (int loop = 0; loop < plan->loop_count; loop++) {
     const pit_axis *along = &plan->loops[loop];
     indices[loop] = rest % along->extent;
@@ -235,9 +271,6 @@ void pit_run_blocks(const pit_host_plan *plan, int64_t first, int64_t end) {
     block.dst += indices[loop] * along->dst_stride;
     block.src += indices[loop] * along->src_stride;
   }
-  bool converts = pit_move_converts(plan->move);
-  pit_float_mode mode;
-  if (converts) pit_enter_default_float_mode(&mode);
   for (int64_t number = first; number < end; number++) {
     block.width = side_at(plan, &plan->width, indices);
     block.height = side_at(plan, &plan->height, indices);
@@ -247,5 +280,26 @@ void pit_run_blocks(const pit_host_plan *plan, int64_t first, int64_t end) {
     block.dst += block.dst_ahead_bytes;
     block.src += block.src_ahead_bytes;
   }
+}
+
+void pit_run_blocks(const pit_host_plan *plan, int64_t first, int64_t end) {
+  alignas(PIT_LINE_BYTES) char on_stack[PIT_STACK_BUFFER_BYTES];
+  pit_block block = {.dst = plan->move->dst,
+                     .src = plan->move->src,
+                     .buffer = on_stack,
+                     .buffer_bytes = sizeof on_stack};
+  /* Not aligned_alloc: glibc does not reuse its blocks for the same request. */
+  char *on_heap = plan->buffer_bytes > block.buffer_bytes
+                      ? malloc((size_t)plan->buffer_bytes + PIT_LINE_BYTES)
+                      : NULL;
+  if (on_heap) {
+    block.buffer = on_heap + (-pit_address(on_heap) & (PIT_LINE_BYTES - 1));
+    block.buffer_bytes = plan->buffer_bytes;
+  }
+  bool converts = pit_move_converts(plan->move);
+  pit_float_mode mode;
+  if (converts) pit_enter_default_float_mode(&mode);
+  run_blocks(plan, first, end, block);
   if (converts) pit_restore_float_mode(&mode);
+  free(on_heap);
 }

@@ -1,4 +1,4 @@
-/* Decides how many threads a move gets and whether it streams, and shares out its blocks. */
+/* Decides how many threads a move gets, and shares out its blocks. */
 #include "host/host.h"
 
 #include "host/plan.h"
@@ -8,12 +8,10 @@
 #include <ndpitch/copy.h>
 #include <string.h>
 
-int64_t pit_tune[16] = {2048, 2048, 32768, 1024, 1, 1024, 512, 32768, 1};
-
 enum {
-  STREAM_BYTES = 16 << 20, /* A destination this large would leave the caches before it is read. */
   PARALLEL_COST = 512 << 10, /* Below this, waking threads takes longer than the move. */
-  MAX_TASK_COST = 1 << 20,
+  MIN_TASK_COST = 32 << 10,
+  MAX_TASK_COST = 4 << 20,
   TASKS_PER_THREAD = 8, /* So that a slow thread's share goes to the others. */
 };
 
@@ -25,12 +23,8 @@ static int64_t cost_of(const pit_move *move) {
   return cost;
 }
 
-static bool should_stream(pit_stores stores, int64_t dst_bytes) {
-  return stores == PIT_STORES_BY_SIZE ? dst_bytes >= STREAM_BYTES : stores == PIT_STORES_STREAMED;
-}
-
 static int threads_for(int64_t cost) {
-  return cost < PARALLEL_COST ? 1 : (int)pit_min(pit_get_threads(), cost / TUNE_TASK);
+  return cost < PARALLEL_COST ? 1 : (int)pit_min(pit_get_threads(), cost / MIN_TASK_COST);
 }
 
 /* Work on `count` items, blocks or moves, that threads take in ranges. */
@@ -56,7 +50,7 @@ static void share_out(shared_work work, int64_t cost) {
     return;
   }
   int64_t task_cost = cost / threads / TASKS_PER_THREAD;
-  task_cost = pit_min(pit_max(task_cost, TUNE_TASK), MAX_TASK_COST);
+  task_cost = pit_min(pit_max(task_cost, MIN_TASK_COST), MAX_TASK_COST);
   work.items_per_task = pit_ceil_div(work.count, cost / task_cost);
   pit_parallel_for(run_task, &work, pit_ceil_div(work.count, work.items_per_task), threads);
 }
@@ -65,38 +59,37 @@ static void run_blocks(const shared_work *work, int64_t first, int64_t end) {
   pit_run_blocks(work->items, first, end);
 }
 
-static bool is_memcpy(const pit_move *move, bool streams) {
-  return move->rank == 1 && !streams && !pit_move_converts(move);
+static void run_shared(const pit_move *move, pit_stores stores) {
+  pit_host_plan plan;
+  pit_plan_host_move(&plan, move, pit_best_kernels(), stores);
+  share_out((shared_work){run_blocks, &plan, plan.block_count, 0, plan.streams}, cost_of(move));
 }
 
-static void run_alone(const pit_move *move, bool streams) {
-  if (is_memcpy(move, streams)) {
+static bool is_small(const pit_move *move) { return cost_of(move) < PARALLEL_COST; }
+
+/* Runs a small move on this thread. */
+static void run_small(const pit_move *move, bool streams) {
+  if (move->rank == 1 && !streams && !pit_move_converts(move)) {
     memcpy(move->dst, move->src, (size_t)move->axes[0].extent);
     return;
   }
   pit_host_plan plan;
-  pit_plan_host_move(&plan, move, pit_best_kernels(), streams);
+  pit_plan_host_move(&plan, move, pit_best_kernels(),
+                     streams ? PIT_STORES_STREAMED : PIT_STORES_CACHED);
   pit_run_blocks(&plan, 0, plan.block_count);
 }
 
-static void run_shared(const pit_move *move, bool streams) {
-  pit_host_plan plan;
-  pit_plan_host_move(&plan, move, pit_best_kernels(), streams);
-  share_out((shared_work){run_blocks, &plan, plan.block_count, 0, streams}, cost_of(move));
-}
-
 void pit_host_move(const pit_move *move, pit_stores stores) {
-  bool streams = should_stream(stores, pit_move_bytes(move, PIT_DST));
-  if (!streams && threads_for(cost_of(move)) == 1)
-    run_alone(move, false);
+  if (stores != PIT_STORES_STREAMED && is_small(move))
+    run_small(move, false);
   else
-    run_shared(move, streams);
+    run_shared(move, stores);
 }
 
 static void run_small_moves(const shared_work *work, int64_t first, int64_t end) {
   const pit_move *moves = work->items;
   for (int64_t index = first; index < end; index++)
-    if (cost_of(&moves[index]) < PARALLEL_COST) run_alone(&moves[index], work->streams);
+    if (is_small(&moves[index])) run_small(&moves[index], work->streams);
 }
 
 void pit_host_move_many(const pit_move *moves, int64_t count, pit_stores stores) {
@@ -105,27 +98,27 @@ void pit_host_move_many(const pit_move *moves, int64_t count, pit_stores stores)
     return;
   }
   int64_t dst_bytes = 0, small_cost = 0;
-  for (int64_t index = 0; index < count && dst_bytes < STREAM_BYTES; index++)
+  for (int64_t index = 0; index < count && stores == PIT_STORES_BY_SIZE; index++) {
     dst_bytes += pit_move_bytes(&moves[index], PIT_DST);
-  bool streams = should_stream(stores, dst_bytes);
+    if (pit_outgrows_caches(dst_bytes)) stores = PIT_STORES_STREAMED;
+  }
   for (int64_t index = 0; index < count; index++) {
-    int64_t cost = cost_of(&moves[index]);
-    if (cost < PARALLEL_COST)
-      small_cost += cost;
+    if (is_small(&moves[index]))
+      small_cost += cost_of(&moves[index]);
     else
-      run_shared(&moves[index], streams);
+      run_shared(&moves[index], stores);
   }
   if (small_cost > 0)
-    share_out((shared_work){run_small_moves, moves, count, 0, streams}, small_cost);
+    share_out((shared_work){run_small_moves, moves, count, 0, stores == PIT_STORES_STREAMED},
+              small_cost);
 }
 
 void pit_host_explain(char *text, size_t size_bytes, const pit_move *move) {
   pit_host_plan plan;
-  bool streams = should_stream(PIT_STORES_BY_SIZE, pit_move_bytes(move, PIT_DST));
-  pit_plan_host_move(&plan, move, pit_best_kernels(), streams);
+  pit_plan_host_move(&plan, move, pit_best_kernels(), PIT_STORES_BY_SIZE);
   int threads = (int)pit_min(threads_for(cost_of(move)), plan.block_count);
   snprintf(text, size_bytes,
            "%s, %d-byte vectors (%s), blocks of %" PRId64 " x %" PRId64 ", %s stores, %d thread%s",
            plan.strategy, plan.kernels->vector_bytes, plan.kernels->name, plan.height.full,
-           plan.width.full, streams ? "streamed" : "cached", threads, threads == 1 ? "" : "s");
+           plan.width.full, plan.streams ? "streamed" : "cached", threads, threads == 1 ? "" : "s");
 }

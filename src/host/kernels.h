@@ -6,16 +6,6 @@
 
 #include <ndpitch/types.h>
 
-extern int64_t pit_tune[16];
-#define TUNE_ROWPF pit_tune[0]
-#define TUNE_STREAMPF pit_tune[1]
-#define TUNE_TILE pit_tune[2]
-#define TUNE_WIDTH pit_tune[3]
-#define TUNE_PF pit_tune[4]
-#define TUNE_WIDE pit_tune[5]
-#define TUNE_SROW pit_tune[6]
-#define TUNE_TASK pit_tune[7]
-#define TUNE_EDGE pit_tune[8]
 enum {
   PIT_LINE_BYTES = 64,
   PIT_LANE_BYTES = 16, /* A transpose turns squares of this many bytes a side. */
@@ -27,11 +17,20 @@ static inline bool pit_is_word(int64_t run_bytes) {
   return run_bytes <= 8 && (run_bytes & (run_bytes - 1)) == 0;
 }
 
-/* Asks for a line to be brought near. The address may lie outside any array. */
-static inline __attribute__((always_inline)) void pit_prefetch(const char *base, int64_t offset) {
-  /* NOLINTNEXTLINE(performance-no-int-to-ptr): pointer arithmetic may not leave its array. */
-  __builtin_prefetch((const void *)((uintptr_t)base + (uintptr_t)offset), 0, 2);
+/* Asks for a line that will be read, or soon written. The address may lie outside any array, so it
+ * is not formed by pointer arithmetic. */
+static inline __attribute__((always_inline)) void pit_prefetch(const char *base, int64_t offset,
+                                                               bool for_writing) {
+  /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+  const void *address = (const void *)((uintptr_t)base + (uintptr_t)offset);
+  if (for_writing)
+    __builtin_prefetch(address, 1, 3);
+  else
+    __builtin_prefetch(address, 0, 2);
 }
+
+/* Where a move's bytes can be expected, going by its size. */
+typedef enum { PIT_IN_FIRST_CACHE, PIT_IN_CORE_CACHE, PIT_FAR } pit_distance;
 
 /* `count` runs of `run_bytes`, evenly spaced on each side. */
 typedef struct {
@@ -50,6 +49,7 @@ typedef struct {
   int64_t dst_step, run_bytes;
   int64_t width, height;
   int64_t ahead_bytes; /* From this tile's source to the next one's, which is prefetched. */
+  pit_distance distance;
 } pit_tile;
 
 /* Between `count` records of `planes` adjacent runs, and as many planes of adjacent runs. */

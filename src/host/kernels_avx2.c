@@ -62,9 +62,7 @@ static int64_t narrow_halves(char *dst, const char *src, int64_t count) {
 static void stream(char *dst, const char *src, int64_t size_bytes) {
   int64_t at = pit_min(-pit_address(dst) & (PIT_LINE_BYTES - 1), size_bytes);
   if (at > 0) memcpy(dst, src, (size_t)at);
-  const int64_t ahead = TUNE_STREAMPF;
   for (; at + PIT_LINE_BYTES <= size_bytes; at += PIT_LINE_BYTES) {
-    if (ahead && at + ahead < size_bytes) pit_prefetch(src, at + ahead);
     const loose_vector *from = (const loose_vector *)(src + at);
     vector low = from[0], high = from[1];
     _mm256_stream_si256((void *)(dst + at), low);

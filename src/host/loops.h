@@ -37,20 +37,23 @@ SPECIALISED void copy_word(char *dst, const char *src, int word_bytes) {
     *(loose_vector *)(dst + at) = *(const loose_vector *)(src + at);
 }
 
-/* A word of 0 bytes stands for a loop. Other runs are one word, or two that overlap. */
+/* A word of 0 bytes stands for a loop. Other runs are one word, or two that overlap. Unless it is
+ * tiny, the run `ahead_bytes` further on is prefetched, on one side. */
 SPECIALISED void copy_run(char *dst, const char *src, int64_t run_bytes, int word_bytes,
-                          int64_t ahead_bytes) {
+                          int64_t ahead_bytes, bool ahead_in_dst) {
+  const char *prefetched = ahead_in_dst ? dst : src;
   if (word_bytes == 0) {
-    for (int64_t at = 0; at < run_bytes - PIT_LINE_BYTES; at += PIT_LINE_BYTES) {
-      pit_prefetch(src, at + ahead_bytes);
+    int64_t last = run_bytes - PIT_LINE_BYTES;
+    for (int64_t at = 0; at < last; at += PIT_LINE_BYTES) {
+      pit_prefetch(prefetched, at + ahead_bytes, ahead_in_dst);
       copy_word(dst + at, src + at, PIT_LINE_BYTES);
     }
-    pit_prefetch(src, run_bytes - PIT_LINE_BYTES + ahead_bytes);
-    pit_prefetch(src, run_bytes - 1 + ahead_bytes);
-    copy_word(dst + run_bytes - PIT_LINE_BYTES, src + run_bytes - PIT_LINE_BYTES, PIT_LINE_BYTES);
+    pit_prefetch(prefetched, last + ahead_bytes, ahead_in_dst);
+    pit_prefetch(prefetched, run_bytes - 1 + ahead_bytes, ahead_in_dst);
+    copy_word(dst + last, src + last, PIT_LINE_BYTES);
     return;
   }
-  if (word_bytes >= 16) pit_prefetch(src, ahead_bytes);
+  if (word_bytes >= PIT_LANE_BYTES) pit_prefetch(prefetched, ahead_bytes, ahead_in_dst);
   copy_word(dst, src, word_bytes);
   if (__builtin_constant_p(run_bytes) && run_bytes == word_bytes) return;
   copy_word(dst + run_bytes - word_bytes, src + run_bytes - word_bytes, word_bytes);
@@ -89,13 +92,13 @@ SPECIALISED void copy_run(char *dst, const char *src, int64_t run_bytes, int wor
 
 /* ---- Rows ---- */
 
+/* Stores complete in order, so each one that misses the cache would hold up the rest. */
 SPECIALISED void copy_spaced(pit_rows rows, int64_t run_bytes, int word_bytes) {
-  int64_t ahead = TUNE_ROWPF / (word_bytes ? pit_max(word_bytes, 16) : run_bytes) + 1;
+  int ahead_rows = 512 / (word_bytes ? word_bytes : (int)run_bytes) + 1;
   FOUR_AT_A_TIME
-  for (int64_t row = 0; row < rows.count; row++) {
+  for (int64_t row = 0; row < rows.count; row++)
     copy_run(rows.dst + row * rows.dst_stride, rows.src + row * rows.src_stride, run_bytes,
-             word_bytes, ahead * rows.src_stride);
-  }
+             word_bytes, ahead_rows * rows.dst_stride, true);
 }
 
 /* With a constant step the compiler makes vector code of this. */
@@ -171,7 +174,7 @@ SPECIALISED void gather_runs(pit_tile tile, int64_t run_bytes, int word_bytes) {
       FOUR_AT_A_TIME
       for (int64_t y = 0; y < tile.height; y++)
         copy_run(dst + tile.dst_rows[y], src + tile.src_rows[y], run_bytes, word_bytes,
-                 tile.ahead_bytes);
+                 tile.ahead_bytes, false);
     }
     return;
   }
@@ -181,7 +184,7 @@ SPECIALISED void gather_runs(pit_tile tile, int64_t run_bytes, int word_bytes) {
     FOUR_AT_A_TIME
     for (int64_t x = 0; x < tile.width; x++)
       copy_run(dst + x * tile.dst_step, src + tile.src_columns[x], run_bytes, word_bytes,
-               tile.ahead_bytes);
+               tile.ahead_bytes, false);
   }
 }
 
@@ -210,25 +213,56 @@ SPECIALISED void transpose_squares(const pit_tile *tile, int64_t x, int64_t y, i
   for (int at = 0; at < side; at++) *(loose_vector *)(dst + tile->dst_rows[y + at]) = lines[at];
 }
 
-/* Works through a cache line of each side at a time. The last squares overlap their neighbours. */
-SPECIALISED void transpose_words(pit_tile tile, int run_bytes) {
+/* A cache line of each side, or what the tile has left. The last squares overlap their neighbours.
+ */
+SPECIALISED void transpose_lines(const pit_tile *tile, int64_t left, int64_t top, int run_bytes) {
   const int64_t line = PIT_LINE_BYTES / run_bytes;
   const int64_t across = (int64_t)sizeof(vector) / run_bytes, down = PIT_LANE_BYTES / run_bytes;
-  for (int64_t left = 0; left < tile.width; left += line) {
-    int64_t right = pit_min(left + line, tile.width);
-    for (int64_t top = 0; top < tile.height; top += line) {
-      int64_t bottom = pit_min(top + line, tile.height);
-      if (tile.ahead_bytes != 0)
-        for (int64_t x = left; x < right; x++)
-          pit_prefetch(tile.src, tile.src_columns[x] + bottom * run_bytes - 1 + tile.ahead_bytes);
-      for (int64_t x = left; x < right; x += across)
-        for (int64_t y = top; y < bottom; y += down)
-          transpose_squares(&tile, pit_min(x, tile.width - across), pit_min(y, tile.height - down),
-                            run_bytes);
+  int64_t right = pit_min(left + line, tile->width), bottom = pit_min(top + line, tile->height);
+  if (run_bytes >= 4 && tile->distance != PIT_FAR && right - left == line && bottom - top == line) {
+    PIT_UNROLL /* Small squares cost less than the loops around them. */
+    for (int64_t y = 0; y < line; y += down) {
+      PIT_UNROLL
+      for (int64_t x = 0; x < line; x += across)
+        transpose_squares(tile, left + x, top + y, run_bytes);
     }
-    if (tile.ahead_bytes != 0)
-      for (int64_t x = left; x < right; x++)
-        pit_prefetch(tile.src, tile.src_columns[x] + tile.ahead_bytes);
+    return;
+  }
+  for (int64_t x = left; x < right; x += across)
+    for (int64_t y = top; y < bottom; y += down)
+      transpose_squares(tile, pit_min(x, tile->width - across), pit_min(y, tile->height - down),
+                        run_bytes);
+}
+
+/* Within a core's caches it is the stores that wait, so this follows the destination's rows. */
+SPECIALISED void transpose_by_rows(pit_tile tile, int run_bytes) {
+  const int64_t line = PIT_LINE_BYTES / run_bytes;
+  for (int64_t top = 0; top < tile.height; top += line) {
+    for (int64_t left = 0; left < tile.width; left += line) {
+      if (tile.distance == PIT_IN_CORE_CACHE && left + line < tile.width)
+        for (int64_t y = top; y < pit_min(top + line, tile.height); y++)
+          pit_prefetch(tile.dst, tile.dst_rows[y] + (left + 2 * line) * run_bytes - 1, true);
+      transpose_lines(&tile, left, top, run_bytes);
+    }
+  }
+}
+
+/* Memory is fast only for long reads, so this follows a strip of the source's columns, and
+ * prefetches the next strip as it goes. */
+SPECIALISED void transpose_by_columns(pit_tile tile, int run_bytes) {
+  const int64_t line = PIT_LINE_BYTES / run_bytes;
+  for (int64_t left = 0; left < tile.width; left += line) {
+    int64_t next = left + line < tile.width ? left + line : 0;
+    int64_t ahead_bytes = next == 0 ? tile.ahead_bytes : 0;
+    for (int64_t top = 0; top < tile.height; top += line) {
+      for (int64_t x = next; x < pit_min(next + line, tile.width); x++) {
+        int64_t column = tile.src_columns[x] + ahead_bytes;
+        pit_prefetch(tile.src, column + top * run_bytes, false);
+        if (top + line >= tile.height)
+          pit_prefetch(tile.src, column + tile.height * run_bytes - 1, false);
+      }
+      transpose_lines(&tile, left, top, run_bytes);
+    }
   }
 }
 
@@ -236,9 +270,11 @@ static void transpose(const pit_tile *tile) {
   if (tile->width * tile->run_bytes < (int64_t)sizeof(vector) ||
       tile->height * tile->run_bytes < PIT_LANE_BYTES) {
     transpose_narrow(tile);
-    return;
+  } else if (tile->distance == PIT_FAR) {
+    FOR_WORD_SIZE(transpose_by_columns, *tile, tile->run_bytes)
+  } else {
+    FOR_WORD_SIZE(transpose_by_rows, *tile, tile->run_bytes)
   }
-  FOR_WORD_SIZE(transpose_words, *tile, tile->run_bytes)
 }
 
 #endif

@@ -3,7 +3,14 @@
 
 enum {
   ROWS_BLOCK_BYTES = 32 * 1024,
-  MIN_INNER_LOOP = 16, /* With fewer turns, starting a loop costs more than running it. */
+  PLANES_BLOCK_BYTES = 16 * 1024,
+  TILE_ROW_BYTES = 1024,
+  MAX_TILE_BYTES = 256 * 1024,
+  MIN_TILE_COUNT = 64,           /* Tiles grow only while there are enough for the threads. */
+  FIRST_CACHE_BYTES = 24 * 1024, /* Moves up to these sizes mostly stay within one core's caches. */
+  CORE_CACHE_BYTES = 1280 * 1024,
+  STREAM_TILES_BYTES = 3 << 20, /* Caching a tile's scattered rows stops paying this early. */
+  MIN_INNER_LOOP = 16,          /* With fewer turns, starting a loop costs more than running it. */
   MIN_TRANSPOSE_RUNS = 128,
 };
 
@@ -18,13 +25,15 @@ typedef struct {
 typedef struct {
   const pit_move *move;
   int64_t dst_run_bytes, src_run_bytes;
+  int64_t tile_bytes;
   int src_order[PIT_MOVE_AXES];
-  int64_t chunks[PIT_MOVE_AXES]; /* 0 for an axis in neither group. */
+  int64_t chunks[PIT_MOVE_AXES]; /* 0 stands for 1, for an axis in neither group. */
   axis_group width, height;
 } blocking;
 
 static void clear_groups(blocking *cut) {
-  for (int axis = 0; axis < cut->move->rank; axis++) cut->chunks[axis] = 0;
+  cut->chunks[0] = cut->move->axes[0].extent;
+  for (int axis = 1; axis < cut->move->rank; axis++) cut->chunks[axis] = 0;
   cut->width.count = cut->height.count = 0;
   cut->width.length = cut->height.length = 1;
 }
@@ -71,7 +80,7 @@ static bool try_fill(blocking *cut) {
 
 static bool try_rows(blocking *cut) {
   bool in_order = cut->src_order[1] == 1 && has_long_loop(cut);
-  return (in_order || cut->src_run_bytes >= TUNE_WIDE) && cut_rows(cut);
+  return (in_order || cut->src_run_bytes >= PIT_WIDE_RUN_BYTES) && cut_rows(cut);
 }
 
 /* ---- Planes ---- */
@@ -89,7 +98,7 @@ static bool cut_planes(blocking *cut, pit_side records, int plane_axis, int reco
       pit_axis_stride(along, records) != planes->extent * pit_axis_stride(planes, records))
     return false;
   grow(cut, &cut->height, plane_axis, PIT_MAX_PLANES);
-  grow(cut, &cut->width, record_axis, 16384 / (planes->extent * cut->src_run_bytes));
+  grow(cut, &cut->width, record_axis, PLANES_BLOCK_BYTES / (planes->extent * cut->src_run_bytes));
   return true;
 }
 
@@ -139,10 +148,10 @@ static uint32_t fastest_src_axes(const blocking *cut, int64_t runs) {
 
 /* The width comes first: a short row of the destination wastes more than one of the source. */
 static void cut_tiles(blocking *cut, bool dense) {
-  int64_t runs = TUNE_TILE / cut->src_run_bytes;
+  int64_t runs = cut->tile_bytes / cut->src_run_bytes;
   uint32_t reserved = fastest_src_axes(cut, dense ? PIT_LANE_BYTES / cut->src_run_bytes : 2);
   grow_width(cut, reserved,
-             pit_min(pit_max(TUNE_WIDTH / cut->src_run_bytes, 8), PIT_MAX_TILE_SIDE));
+             pit_min(pit_max(TILE_ROW_BYTES / cut->src_run_bytes, 8), PIT_MAX_TILE_SIDE));
   grow_height(cut, dense, pit_min(runs / cut->width.length, PIT_MAX_TILE_SIDE));
 
   /* If the source had no more to give, the width takes the room that is left. */
@@ -151,7 +160,8 @@ static void cut_tiles(blocking *cut, bool dense) {
   for (int place = 0; place < cut->height.count; place++) reserved |= 1U << cut->height.axes[place];
   cut->width.count = 0;
   cut->width.length = 1;
-  grow_width(cut, reserved, pit_min(runs / height, PIT_MAX_TILE_SIDE));
+  int64_t widest = pit_min(PIT_STACK_BUFFER_BYTES / cut->src_run_bytes, PIT_MAX_TILE_SIDE);
+  grow_width(cut, reserved, pit_min(runs / height, widest));
 }
 
 static bool try_transpose(blocking *cut) {
@@ -197,17 +207,22 @@ static void fill_tables(pit_host_plan *plan, const blocking *cut) {
     rows *= cut->chunks[axis];
   }
   plan->adjoining_rows = rows;
+  bool dense_dst = cut->move->axes[1].dst_stride == cut->dst_run_bytes;
+  if (pit_move_converts(cut->move) || (dense_dst && (plan->streams || plan->distance == PIT_FAR)))
+    plan->buffer_bytes = width * height * cut->src_run_bytes;
 }
 
 /* ---- The plan ---- */
 
-/* The first that applies wins. */
-static const struct {
+typedef struct {
   const char *name;
   bool (*try_cut)(blocking *cut);
   pit_block_mover *move_block;
   bool tiled;
-} strategies[] = {
+} strategy;
+
+/* The first that applies wins. */
+static const strategy strategies[] = {
     {"flat", try_flat, pit_move_rows, false},
     {"fill", try_fill, pit_move_rows, false},
     {"rows", try_rows, pit_move_rows, false},
@@ -220,8 +235,8 @@ static const struct {
 static void note_cut_axis(pit_block_side *side, const blocking *cut, const axis_group *group,
                           int axis, int loop) {
   if (group->count == 0 || group->axes[group->count - 1] != axis) return;
-  int64_t rest = cut->move->axes[axis].extent % cut->chunks[axis];
-  if (rest != 0) *side = (pit_block_side){side->full, side->full / cut->chunks[axis] * rest, loop};
+  int64_t chunk = pit_max(1, cut->chunks[axis]), rest = cut->move->axes[axis].extent % chunk;
+  if (rest != 0) *side = (pit_block_side){side->full, side->full / chunk * rest, loop};
 }
 
 /* Tiles follow the source, whose reads must be waited for; rows follow the destination. */
@@ -230,7 +245,7 @@ static void list_loops(pit_host_plan *plan, const blocking *cut, bool tiled) {
   plan->height = (pit_block_side){cut->height.length, cut->height.length, -1};
   plan->loop_count = 0;
   plan->block_count = 1;
-  for (int place = tiled ? 1 : 0; place < cut->move->rank; place++) {
+  for (int place = 0; place < cut->move->rank; place++) {
     int axis = tiled ? cut->src_order[place] : place;
     pit_axis along = cut->move->axes[axis];
     int64_t chunk = pit_max(1, cut->chunks[axis]);
@@ -244,25 +259,38 @@ static void list_loops(pit_host_plan *plan, const blocking *cut, bool tiled) {
   }
 }
 
+static pit_distance distance_of(int64_t size_bytes) {
+  if (size_bytes <= FIRST_CACHE_BYTES) return PIT_IN_FIRST_CACHE;
+  return size_bytes <= CORE_CACHE_BYTES ? PIT_IN_CORE_CACHE : PIT_FAR;
+}
+
+static bool should_stream(pit_stores stores, int64_t dst_bytes, bool tiled) {
+  if (stores != PIT_STORES_BY_SIZE) return stores == PIT_STORES_STREAMED;
+  return tiled ? dst_bytes >= STREAM_TILES_BYTES : pit_outgrows_caches(dst_bytes);
+}
+
 void pit_plan_host_move(pit_host_plan *plan, const pit_move *move, const pit_host_kernels *kernels,
-                        bool streams) {
+                        pit_stores stores) {
+  int64_t src_bytes = pit_move_bytes(move, PIT_SRC);
   blocking cut;
   cut.move = plan->move = move;
   cut.dst_run_bytes = plan->dst_run_bytes = move->axes[0].extent * move->axes[0].dst_stride;
   cut.src_run_bytes = plan->src_run_bytes = move->axes[0].extent * move->axes[0].src_stride;
+  cut.tile_bytes =
+      pit_min(pit_max(src_bytes / MIN_TILE_COUNT, PIT_STACK_BUFFER_BYTES), MAX_TILE_BYTES);
   pit_move_order(move, PIT_SRC, cut.src_order);
-  int chosen = -1;
-  do clear_groups(&cut);
-  while (!strategies[++chosen].try_cut(&cut));
+  const strategy *chosen = strategies;
+  for (clear_groups(&cut); !chosen->try_cut(&cut); chosen++) clear_groups(&cut);
 
   plan->kernels = kernels;
-  plan->streams = streams;
-  plan->strategy = strategies[chosen].name;
-  plan->move_block = strategies[chosen].move_block;
+  plan->strategy = chosen->name;
+  plan->move_block = chosen->move_block;
+  plan->streams = should_stream(stores, pit_move_bytes(move, PIT_DST), chosen->tiled);
+  plan->distance = distance_of(src_bytes);
+  plan->buffer_bytes = 0;
   plan->plane_axis = cut.height.count > 0 ? cut.height.axes[0] : 0;
   if (pit_move_converts(move))
     pit_plan_conversion(&plan->conversion, kernels, move->dst_dtype, move->src_dtype);
-  if (strategies[chosen].tiled) fill_tables(plan, &cut);
-  if (cut.width.axes[0] != 0) cut.chunks[0] = move->axes[0].extent;
-  list_loops(plan, &cut, strategies[chosen].tiled);
+  if (chosen->tiled) fill_tables(plan, &cut);
+  list_loops(plan, &cut, chosen->tiled);
 }

@@ -3,11 +3,12 @@
 #define PIT_HOST_PLAN_H
 
 #include "host/conversion.h"
-#include "plan/move.h"
+#include "host/host.h"
 
 enum {
   PIT_MAX_TILE_SIDE = 1024,
-  PIT_TILE_BYTES = 256 * 1024, /* The most source bytes in a block that passes through a buffer. */
+  PIT_WIDE_RUN_BYTES = 1024,          /* Runs this long are fast in any order. */
+  PIT_STACK_BUFFER_BYTES = 32 * 1024, /* Holds any block but a large tile, and a row of that. */
 };
 
 typedef struct pit_host_plan pit_host_plan;
@@ -18,6 +19,8 @@ typedef struct {
   const char *src;
   int64_t width, height;
   int64_t dst_ahead_bytes, src_ahead_bytes; /* To the thread's next block; 0 when there is none. */
+  char *buffer;
+  int64_t buffer_bytes;
 } pit_block;
 
 typedef void pit_block_mover(const pit_host_plan *plan, const pit_block *block);
@@ -33,7 +36,9 @@ struct pit_host_plan {
   const pit_host_kernels *kernels;
   const char *strategy;
   pit_block_mover *move_block;
-  bool streams;
+  bool streams; /* Whole lines are written past the caches. */
+  pit_distance distance;
+  int64_t buffer_bytes;      /* What a whole tile needs on its way; 0 if it goes directly. */
   pit_conversion conversion; /* Set if the move converts. */
   int64_t dst_run_bytes, src_run_bytes;
 
@@ -51,9 +56,12 @@ struct pit_host_plan {
   int64_t dst_rows[PIT_MAX_TILE_SIDE], buffer_rows[PIT_MAX_TILE_SIDE];
 };
 
-/* `*plan` borrows `move`. With `streams`, whole lines are written past the caches. */
+/* `*plan` borrows `move`. */
 void pit_plan_host_move(pit_host_plan *plan, const pit_move *move, const pit_host_kernels *kernels,
-                        bool streams);
+                        pit_stores stores);
+
+/* Whether a destination of this size would leave the caches before it could be read. */
+static inline bool pit_outgrows_caches(int64_t dst_bytes) { return dst_bytes >= 16 * PIT_MIB; }
 
 /* Moves blocks [first, end) on this thread. If it streams, the caller ends the streams. */
 void pit_run_blocks(const pit_host_plan *plan, int64_t first, int64_t end);

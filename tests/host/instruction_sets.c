@@ -12,7 +12,7 @@ const char *copy_with(const pit_host_kernels *kernels, bool streams, const pit_a
   pit_move move;
   ASSERT(pit_move_between(&move, dst, src));
   pit_host_plan plan;
-  pit_plan_host_move(&plan, &move, kernels, streams);
+  pit_plan_host_move(&plan, &move, kernels, streams ? PIT_STORES_STREAMED : PIT_STORES_CACHED);
   int64_t middle = random_between(0, plan.block_count - 1);
   pit_run_blocks(&plan, middle, plan.block_count);
   pit_run_blocks(&plan, 0, middle);

@@ -77,6 +77,38 @@ TEST_EACH(every_strategy_matches_the_reference, variant, 4 * INSTRUCTION_SETS) {
     if (reached[at] == 0) FAIL("no case reached %s", strategies[at]);
 }
 
+static bool refuses_malloc;
+static int mallocs_refused;
+
+/* NOLINTBEGIN(bugprone-reserved-identifier): the linker's --wrap chooses these names. */
+__typeof__(malloc) __real_malloc, __wrap_malloc;
+
+void *__wrap_malloc(size_t size_bytes) {
+  if (!refuses_malloc) return __real_malloc(size_bytes);
+  mallocs_refused++;
+  return NULL;
+}
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+TEST_EACH(large_tiles_work_with_or_without_a_buffer, variant, 2 * INSTRUCTION_SETS) {
+  static const int sizes[] = {1, 2, 3, 4, 8, 12, 48};
+  bool without = variant & 1;
+  for (int at = 0; at < COUNT_OF(sizes); at++) {
+    int64_t rows = random_between(20, 900), columns = random_between(20, 900);
+    pit_dims shape = PIT_DIMS(3 * PIT_MIB / (sizes[at] * rows * columns) + 1, rows, columns);
+    pit_dims src_order = one_in(2) ? PIT_DIMS(1, 2, 0) : PIT_DIMS(1, 0, 2);
+    copy_case copy;
+    copy.dst = dense_view(&copy.to, PIT_OPAQUE(sizes[at]), shape, PIT_DIMS(2, 1, 0));
+    copy.src = dense_view(&copy.from, PIT_OPAQUE(sizes[at]), shape, src_order);
+    expect_copy(&copy.to, &copy.dst, &copy.from, &copy.src);
+    refuses_malloc = without;
+    copy_with(kernels_of(variant / 2), one_in(2), &copy.dst, &copy.src);
+    refuses_malloc = false;
+    check_and_end(&copy);
+  }
+  ASSERT_EQ(mallocs_refused > 0, without);
+}
+
 static pit_stores any_stores(void) { return (pit_stores)random_between(0, PIT_STORES_STREAMED); }
 
 TEST(large_moves_are_shared_between_threads) {

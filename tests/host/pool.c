@@ -5,6 +5,8 @@
 #include <signal.h>
 #include <unistd.h>
 
+enum { MAX_CALLERS = 8 };
+
 TEST(workers_join_in_whether_spinning_or_asleep) {
   for (int round = 0; round < 60; round++) {
     meet(round % 3 == 0 ? 2 : (int)random_between(2, 24), NULL);
@@ -19,15 +21,18 @@ static void *call_repeatedly(void *seed) {
   return NULL;
 }
 
-TEST(many_callers_share_the_pool) {
-  pthread_t callers[8];
-  uint64_t seeds[COUNT_OF(callers)];
-  for (int at = 0; at < COUNT_OF(callers); at++) {
+/* Each caller gets the address of a seed. */
+static void run_callers(void *(*call)(void *), int count) {
+  pthread_t callers[MAX_CALLERS];
+  uint64_t seeds[MAX_CALLERS];
+  for (int at = 0; at < count; at++) {
     seeds[at] = random_bits();
-    ASSERT_EQ(pthread_create(&callers[at], NULL, call_repeatedly, &seeds[at]), 0);
+    ASSERT_EQ(pthread_create(&callers[at], NULL, call, &seeds[at]), 0);
   }
-  for (int at = 0; at < COUNT_OF(callers); at++) ASSERT_EQ(pthread_join(callers[at], NULL), 0);
+  for (int at = 0; at < count; at++) ASSERT_EQ(pthread_join(callers[at], NULL), 0);
 }
+
+TEST(many_callers_share_the_pool) { run_callers(call_repeatedly, MAX_CALLERS); }
 
 static void call_while_the_pool_is_taken(void) { assert_tasks_run_once(100, 4); }
 
@@ -49,6 +54,26 @@ TEST(only_workers_block_signals) {
   ASSERT(!is_blocked(SIGUSR1));
 }
 
+static void *transpose_repeatedly(void *unused) {
+  enum { ROWS = 700, COLUMNS = 900 };
+  pit_array src = iota(PIT_HOST, PIT_I32, PIT_DIMS(COLUMNS, ROWS), NULL), dst;
+  ASSERT_OK(pit_permute(&src, &src, PIT_DIMS(1, 0)));
+  for (int round = 0; round < 3; round++) {
+    ASSERT_OK(pit_alloc(&dst, PIT_HOST, PIT_F64, src.shape, NULL));
+    ASSERT_OK(pit_copy(&dst, &src, NULL));
+    for (int y = 0; y < ROWS; y += 7)
+      for (int x = 0; x < COLUMNS; x += 11) ASSERT_EQ(value_at(&dst, PIT_DIMS(y, x)), x * ROWS + y);
+    ASSERT_OK(pit_free(&dst));
+  }
+  ASSERT_OK(pit_free(&src));
+  return unused;
+}
+
+TEST(callers_copy_at_once) {
+  ASSERT_OK(pit_set_threads(3));
+  run_callers(transpose_repeatedly, 3);
+}
+
 static void pin_to_one_processor(void) {
   cpu_set_t one;
   CPU_ZERO(&one);
@@ -68,11 +93,7 @@ static void *call_pinned(void *unused) {
   return unused;
 }
 
-TEST(workers_do_not_inherit_a_pinned_callers_processor) {
-  pthread_t caller;
-  ASSERT_EQ(pthread_create(&caller, NULL, call_pinned, NULL), 0);
-  ASSERT_EQ(pthread_join(caller, NULL), 0);
-}
+TEST(workers_do_not_inherit_a_pinned_callers_processor) { run_callers(call_pinned, 1); }
 
 static int default_threads(const char *variable) {
   setenv("NDPITCH_THREADS", variable, 1);
