@@ -19,7 +19,7 @@ def _loop(rank: int) -> list[str]:
         documented(
             "Makes a loop without the library. False if the box is backwards or too large.",
             function(
-                f"PIT_INDEX_FUNCTION bool {name}_init",
+                f"static inline PIT_HOST_DEVICE bool {name}_init",
                 [f"{name} *out", "const pit_i64 *start", "const pit_i64 *stop"],
                 f"{name} loop;",
                 f"if (!pit_tile_box(&loop.tiling, loop.radix, {rank}, start, stop)) return false;",

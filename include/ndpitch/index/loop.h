@@ -17,8 +17,8 @@
 #define PIT_BLOCK(loop) ((void)sizeof((loop).tiling), (unsigned)PIT_BLOCK_THREADS)
 
 /** In place of `__global__`, for a kernel with blocks of at most `PIT_BLOCK` threads. Knowing that,
- *  nvcc spends registers on issuing the loads of a run together. */
-#define PIT_KERNEL __global__ __launch_bounds__(PIT_BLOCK_THREADS, 2)
+ *  nvcc spends registers on issuing the loads of a run together, up to 128 a thread. */
+#define PIT_KERNEL __global__ __launch_bounds__(PIT_BLOCK_THREADS, 512 / PIT_BLOCK_THREADS)
 
 PIT_INDEX_FUNCTION unsigned pit_grid_blocks(pit_u32 tiles) { return tiles > 0 ? tiles : 1; }
 

@@ -11,7 +11,7 @@
 #include <ndpitch/index/divide.h>
 
 /** The value of `PIT_BLOCK`, as a constant for `__launch_bounds__` and shared arrays. */
-#define PIT_BLOCK_THREADS 256
+#define PIT_BLOCK_THREADS 128
 
 /* The cells of a full run. */
 #define PIT_FULL_RUN 8
@@ -33,8 +33,8 @@ PIT_INDEX_FUNCTION pit_i64 pit_count_pieces(pit_i64 length, pit_i64 piece) {
 
 /* Narrow rows lie side by side in a warp. Wide ones are cut at multiples of a warp. */
 PIT_INDEX_FUNCTION pit_i64 pit_tile_width(pit_i64 row_cells) {
-  if (row_cells <= 128) return row_cells;
-  pit_i64 width = 128;
+  if (row_cells <= PIT_BLOCK_THREADS) return row_cells;
+  pit_i64 width = PIT_BLOCK_THREADS;
   while (width > 32 && pit_count_pieces(row_cells, width) * width - row_cells > row_cells / 8)
     width /= 2;
   return width;
