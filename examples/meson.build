@@ -1,6 +1,6 @@
 # Each example is one file that nvcc compiles as CUDA, or else the C compiler as plain C.
 example_programs = {}
-foreach name : ['heat', 'phase_space']
+foreach name : ['heat', 'phase_space', 'rigid_bodies']
   source = files(name + '.c')
   if have_cuda
     source = custom_target(name + '_object', input: source, output: name + '.o',

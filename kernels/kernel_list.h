@@ -7,6 +7,8 @@
 #include "copy_rows.h"
 #include "fill.h"
 #include "halo.h"
+#include "indices.h"
+#include "records.h"
 #include "tile.h"
 
 /* One kernel for each of 1, 2, 4, 8 and 16 bytes, in that order. */
@@ -44,6 +46,10 @@
   PIT_KERNELS_BY_SIZE(X, TILE, pit_tile_arguments, pit_tile_body)                                  \
   X(BATCH, pit_batch_arguments, pit_batch_body, 0)                                                 \
   PIT_KERNELS_BY_SIZE(X, HALO, pit_halo_arguments, pit_halo_body)                                  \
+  X(RECORDS, pit_records_arguments, pit_records_body, PIT_RECORDS_DIRECT)                          \
+  X(SPLIT_RECORDS, pit_records_arguments, pit_records_body, PIT_RECORDS_SPLIT)                     \
+  X(JOIN_RECORDS, pit_records_arguments, pit_records_body, PIT_RECORDS_JOIN)                       \
+  X(CHECK_INDICES, pit_index_check, pit_indices_body, 0)                                           \
   PIT_PAIR_KERNELS(X)                                                                              \
   X(CONVERT, pit_rows_arguments, pit_convert_any_body, 0)
 

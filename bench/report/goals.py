@@ -65,6 +65,10 @@ GOALS = [
     Goal("calls", "Small device copies", "cudaMemcpy2D", worst=1),
     Goal("alloc", "Pooled allocate and free", "cudaMallocPitch", worst=30),
     Goal("chunks", "Chunks of 1000 bodies", "cudaMemcpy2D", worst=3),
+    Goal("records", "Records, AoS to SoA and back", DENSE, worst=85, cases="^(?!.*AoSoA)"),
+    Goal("records", "Records, to and from AoSoA", DENSE, cases="AoSoA"),
+    Goal("record-upload", "Record tables, 1000 at a time", "cudaMemcpy2D", worst=3),
+    Goal("record-access", "Record accessors", "SoA by hand", worst=0.98),
 ]
 
 

@@ -10,6 +10,7 @@
 #include <ndpitch/inspect.h>
 #include <ndpitch/memory.h>
 #include <ndpitch/npy.h>
+#include <ndpitch/records.h>
 #include <ndpitch/types.h>
 #include <ndpitch/views.h>
 

@@ -2,6 +2,7 @@
  * one copy, and has a fence that tells when the stream is done with it. */
 #include "array/array.h"
 #include "array/text.h"
+#include "containers/record_transfer.h"
 #include "device/device.h"
 #include "plan/whole_dst.h"
 
@@ -18,6 +19,7 @@ typedef enum { UPLOAD, DOWNLOAD } direction;
 struct pit_chunks {
   direction direction;
   pit_array view, ring;
+  pit_records table; /* If the rows are a table's, the view gives only their shape and space. */
   pit_stream stream;
   int64_t chunk_rows, batch_rows, slot_count;
   pit_fence fences[SLOT_COUNT];
@@ -43,17 +45,32 @@ static pit_status refuse_capture(const pit_chunks *chunks) {
   return pit_device_refuse_capture(chunks->stream, "a replay would find other chunks in the ring");
 }
 
+static pit_status copy_rows(const pit_chunks *chunks, const pit_array *slot, int64_t start) {
+  pit_array part;
+  PIT_TRY(pit_slice(&part, &chunks->view, 0, start, start + slot->shape.at[0], 1));
+  return chunks->direction == UPLOAD ? pit_copy(&part, slot, chunks->stream)
+                                     : pit_copy(slot, &part, chunks->stream);
+}
+
+static pit_status copy_records(const pit_chunks *chunks, const pit_array *slot, int64_t start) {
+  const pit_records *table = &chunks->table;
+  PIT_TRY(pit_check_table(table));
+  pit_record_end large = pit_end_of_table(table, table->count / row_count(chunks) * start);
+  pit_record_end small = pit_end_of_structs(slot);
+  bool uploads = chunks->direction == UPLOAD;
+  return pit_transfer_records(uploads ? &large : &small, uploads ? &small : &large, &table->type,
+                              pit_shape_count(&slot->shape), chunks->stream);
+}
+
 /* Issues the copies of the rows before `stop`. */
 static pit_status queue_until(pit_chunks *chunks, int64_t stop) {
   while (chunks->queued < stop) {
     int64_t start = chunks->queued, count = pit_min(chunks->batch_rows, stop - start);
     int64_t slot_start = ring_row(chunks, start);
-    pit_array part, slot;
+    pit_array slot;
     PIT_TRY(refuse_capture(chunks));
-    PIT_TRY(pit_slice(&part, &chunks->view, 0, start, start + count, 1));
     PIT_TRY(pit_slice(&slot, &chunks->ring, 0, slot_start, slot_start + count, 1));
-    PIT_TRY(chunks->direction == UPLOAD ? pit_copy(&part, &slot, chunks->stream)
-                                        : pit_copy(&slot, &part, chunks->stream));
+    PIT_TRY((chunks->table.type.fields ? copy_records : copy_rows)(chunks, &slot, start));
     /* Without a fence, only waiting now keeps the slot safe. */
     if (chunks->ring.space != PIT_HOST &&
         pit_fence_place(fence_of(chunks, start), chunks->stream) != PIT_OK)
@@ -193,4 +210,27 @@ pit_status pit_uploader_create(pit_chunks **out, const pit_array *dst, int64_t c
 pit_status pit_downloader_create(pit_chunks **out, const pit_array *src, int64_t chunk_rows,
                                  const pit_chunks_options *options, pit_stream stream) {
   return pit_named(__func__, create(out, DOWNLOAD, src, chunk_rows, options, stream));
+}
+
+static pit_status create_for_table(pit_chunks **out, direction direction, const pit_records *table,
+                                   int64_t chunk_rows, const pit_chunks_options *options,
+                                   pit_stream stream) {
+  PIT_TRY(pit_check_table(table));
+  pit_array structs = table->memory;
+  structs.shape = table->shape;
+  PIT_TRY(pit_set_c_strides(&structs, 0));
+  PIT_TRY(create(out, direction, &structs, chunk_rows, options, stream));
+  (*out)->table = *table;
+  return PIT_OK;
+}
+
+pit_status pit_records_uploader_create(pit_chunks **out, const pit_records *dst, int64_t chunk_rows,
+                                       const pit_chunks_options *options, pit_stream stream) {
+  return pit_named(__func__, create_for_table(out, UPLOAD, dst, chunk_rows, options, stream));
+}
+
+pit_status pit_records_downloader_create(pit_chunks **out, const pit_records *src,
+                                         int64_t chunk_rows, const pit_chunks_options *options,
+                                         pit_stream stream) {
+  return pit_named(__func__, create_for_table(out, DOWNLOAD, src, chunk_rows, options, stream));
 }

@@ -8,3 +8,4 @@ portable_sources += files(
   'plan.c',
   'thread_count.c',
 )
+portable_sources += files('records.c')

@@ -1,6 +1,7 @@
+#include "io/npy.h"
+
 #include "device/device.h"
 #include "io/blocks.h"
-#include "io/npy_header.h"
 #include "plan/whole_dst.h"
 
 #include <ndpitch/copy.h>
@@ -9,17 +10,13 @@
 #include <ndpitch/views.h>
 #include <string.h>
 
-static pit_status name_path(const char *path, pit_status status) {
-  return path ? pit_named(path, status) : status;
-}
-
 static void decode(const void *type, char *elements, int64_t count) {
   pit_npy_decode(type, elements, count);
 }
 
 /* A file in Fortran order is the C-order file of the transpose. */
-static pit_status read_box(const pit_array *dst, const pit_npy_file *file, const pit_dims *start,
-                           pit_stream stream) {
+pit_status pit_npy_read_open(const pit_array *dst, const pit_npy_file *file, const pit_dims *start,
+                             pit_stream stream) {
   pit_source source = {.descriptor = file->descriptor, .decode = decode, .context = &file->type};
   pit_stored stored = {.offset_bytes = file->data_offset_bytes,
                        .shape = file->shape,
@@ -41,7 +38,7 @@ static pit_status load(pit_array *out, const pit_npy_file *file, pit_space space
   PIT_REQUIRE(out);
   pit_array array;
   PIT_TRY(pit_alloc(&array, space, pit_npy_type_decoded(&file->type), file->shape, NULL));
-  pit_status status = read_box(&array, file, &(pit_dims){.rank = file->shape.rank}, NULL);
+  pit_status status = pit_npy_read_open(&array, file, &(pit_dims){.rank = file->shape.rank}, NULL);
   if (status == PIT_OK && space != PIT_HOST) status = pit_sync(NULL);
   if (status == PIT_OK)
     *out = array;
@@ -55,7 +52,7 @@ static pit_status load_path(pit_array *out, const char *path, pit_space space) {
   pit_status status = pit_npy_open(&file, path);
   if (status == PIT_OK) status = load(out, &file, space);
   pit_npy_close(&file);
-  return name_path(path, status);
+  return pit_name_path(path, status);
 }
 
 pit_status pit_npy_load(pit_array *out, const char *path, pit_space space) {
@@ -83,7 +80,8 @@ static pit_status read_checked(const pit_array *dst, const pit_npy_file *file,
     PIT_TRY(check_box(&file->shape, start, &dst->shape));
   else
     PIT_TRY(pit_named("dst", pit_check_same_shape(&(pit_array){.shape = file->shape}, dst)));
-  return read_box(dst, file, start ? start : &(pit_dims){.rank = file->shape.rank}, stream);
+  return pit_npy_read_open(dst, file, start ? start : &(pit_dims){.rank = file->shape.rank},
+                           stream);
 }
 
 static pit_status read_path(const pit_array *dst, const char *path, const pit_dims *start,
@@ -92,7 +90,7 @@ static pit_status read_path(const pit_array *dst, const char *path, const pit_di
   pit_status status = pit_npy_open(&file, path);
   if (status == PIT_OK) status = read_checked(dst, &file, start, stream);
   pit_npy_close(&file);
-  return name_path(path, status);
+  return pit_name_path(path, status);
 }
 
 pit_status pit_npy_read(const pit_array *dst, const char *path, pit_stream stream) {
@@ -110,21 +108,14 @@ static pit_status save(const char *path, const pit_array *array, pit_stream stre
   if (array->space != PIT_HOST)
     PIT_TRY(pit_device_refuse_capture(stream, "saving a file waits for the stream"));
   pit_dtype dtype = array->dtype == PIT_BF16 ? PIT_F32 : array->dtype;
-  char header[PIT_NPY_WRITTEN_HEADER_BYTES];
-  pit_stored stored = {.offset_bytes = pit_npy_format_header(header, dtype, &array->shape),
-                       .shape = array->shape,
-                       .item_bytes = PIT_DTYPE_BYTES(dtype),
-                       .dtype = dtype};
+  pit_stored stored = {.shape = array->shape, .item_bytes = PIT_DTYPE_BYTES(dtype), .dtype = dtype};
   pit_output output;
-  PIT_TRY(pit_output_open(
-      &output, path, stored.offset_bytes + pit_shape_count(&stored.shape) * stored.item_bytes));
-  pit_status status = pit_output_write(&output, header, stored.offset_bytes, 0);
-  if (status == PIT_OK) status = pit_blocks_write(&output, &stored, array, stream);
-  return pit_output_close(&output, status);
+  PIT_TRY(pit_npy_create(&output, &stored.offset_bytes, path, dtype, NULL, &array->shape));
+  return pit_output_close(&output, pit_blocks_write(&output, &stored, array, stream));
 }
 
 pit_status pit_npy_save(const char *path, const pit_array *array, pit_stream stream) {
-  PIT_OPERATION(name_path(path, save(path, array, stream)));
+  PIT_OPERATION(pit_name_path(path, save(path, array, stream)));
 }
 
 /* The first field from this one on that is not padding. */
@@ -154,7 +145,7 @@ pit_status pit_npy_info(pit_npy_header *out, const char *path) {
   pit_status status = pit_npy_open(&file, path);
   if (status == PIT_OK) status = describe(out, &file);
   pit_npy_close(&file);
-  return pit_named(__func__, name_path(path, status));
+  return pit_named(__func__, pit_name_path(path, status));
 }
 
 static pit_status list_fields(pit_npy_field *out, int64_t capacity, const pit_npy_type *record) {
@@ -181,5 +172,5 @@ pit_status pit_npy_fields(pit_npy_field *out, int64_t capacity, const char *path
   pit_status status = pit_npy_open(&file, path);
   if (status == PIT_OK) status = list_fields(out, capacity, &file.type);
   pit_npy_close(&file);
-  return pit_named(__func__, name_path(path, status));
+  return pit_named(__func__, pit_name_path(path, status));
 }

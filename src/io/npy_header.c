@@ -1,6 +1,6 @@
 #include "io/npy_header.h"
 
-#include "io/file.h"
+#include "plan/records.h"
 
 #include <ndpitch/npy.h>
 #include <string.h>
@@ -38,6 +38,15 @@ static const char *name_other_format(const unsigned char *start, int64_t size_by
   return "a text file";
 }
 
+static pit_status no_memory(void) {
+  return pit_fail(PIT_ERROR_MEMORY, "cannot allocate memory for the header");
+}
+
+static pit_status refuse_header_size(int64_t text_bytes) {
+  return pit_fail(PIT_ERROR_OVERFLOW, "expected a header of at most %d bytes, found %" PRId64,
+                  PIT_NPY_MAX_HEADER_BYTES, text_bytes);
+}
+
 /* Reads the header's text into `file->text`, with room after it for its decoded strings. */
 static pit_status read_text(pit_npy_file *file, pit_literal *text, int64_t file_bytes) {
   unsigned char start[SNIFFED_BYTES + 1] = {0};
@@ -58,11 +67,9 @@ static pit_status read_text(pit_npy_file *file, pit_literal *text, int64_t file_
     return pit_fail(PIT_ERROR_FORMAT,
                     "truncated: expected a header of %" PRId64 " bytes, found %" PRId64,
                     file->data_offset_bytes, file_bytes);
-  if (text_bytes > PIT_NPY_MAX_HEADER_BYTES)
-    return pit_fail(PIT_ERROR_OVERFLOW, "expected a header of at most %d bytes, found %" PRId64,
-                    PIT_NPY_MAX_HEADER_BYTES, text_bytes);
+  if (text_bytes > PIT_NPY_MAX_HEADER_BYTES) return refuse_header_size(text_bytes);
   file->text = malloc((size_t)(3 * text_bytes + 1));
-  if (!file->text) return pit_fail(PIT_ERROR_MEMORY, "cannot allocate memory for the header");
+  if (!file->text) return no_memory();
   char *end = file->text + text_bytes;
   *text = (pit_literal){
       .begin = file->text, .at = file->text, .end = end, .latin1 = major < 3, .strings = end};
@@ -127,25 +134,106 @@ void pit_npy_close(pit_npy_file *file) {
   free(file->text);
 }
 
-int64_t pit_npy_format_header(char header[PIT_NPY_WRITTEN_HEADER_BYTES], pit_dtype dtype,
-                              const pit_dims *shape) {
-  const int text_at = LENGTH_AT + 2;
+static void print_tuple(FILE *text, const pit_dims *shape) {
+  fputc('(', text);
+  for (int axis = 0; axis < shape->rank; axis++)
+    fprintf(text, "%s%" PRId64, axis ? ", " : "", shape->at[axis]);
+  fputs(shape->rank == 1 ? ",)" : ")", text);
+}
+
+static void print_dtype(FILE *text, pit_dtype dtype) {
   char descr[PIT_NPY_DESCR_BYTES];
   pit_npy_descr(descr, dtype);
-  char *at = header + text_at, *limit = header + PIT_NPY_WRITTEN_HEADER_BYTES;
-  at += snprintf(at, (size_t)(limit - at), "{'descr': '%s', 'fortran_order': False, 'shape': (",
-                 descr);
-  for (int axis = 0; axis < shape->rank; axis++)
-    at += snprintf(at, (size_t)(limit - at), "%s%" PRId64, axis ? ", " : "", shape->at[axis]);
-  at += snprintf(at, (size_t)(limit - at), "%s), }", shape->rank == 1 ? "," : "");
+  fprintf(text, "'%s'", descr);
+}
 
-  int64_t size_bytes = pit_round_up(at - header + 1, DATA_ALIGNMENT_BYTES);
-  memset(at, ' ', (size_t)(header + size_bytes - at));
-  header[size_bytes - 1] = '\n';
-  memcpy(header, magic, MAGIC_BYTES);
-  header[MAGIC_BYTES] = 1;
-  header[MAGIC_BYTES + 1] = 0;
-  header[LENGTH_AT] = (char)((size_bytes - text_at) % 256);
-  header[LENGTH_AT + 1] = (char)((size_bytes - text_at) / 256);
-  return size_bytes;
+static void print_field(FILE *text, const pit_field *field) {
+  fputs("('", text);
+  for (const unsigned char *at = (const unsigned char *)field->name; *at; at++)
+    fprintf(text, *at < ' ' || *at == '\'' || *at == '\\' ? "\\x%02x" : "%c", *at);
+  fputs("', ", text);
+  print_dtype(text, field->dtype);
+  if (field->shape.rank > 0) {
+    fputs(", ", text);
+    print_tuple(text, &field->shape);
+  }
+  fputs("), ", text);
+}
+
+static void print_gap(FILE *text, int64_t size_bytes) {
+  if (size_bytes > 0) print_field(text, &(pit_field){.name = "", .dtype = PIT_OPAQUE(size_bytes)});
+}
+
+static void print_record(FILE *text, const pit_record_type *record) {
+  int64_t end_bytes = 0;
+  fputc('[', text);
+  for (const pit_field *field = record->fields; field < record->fields + record->field_count;
+       field++) {
+    print_gap(text, field->offset_bytes - end_bytes);
+    print_field(text, field);
+    end_bytes = field->offset_bytes + pit_field_bytes(field);
+  }
+  print_gap(text, record->size_bytes - end_bytes);
+  fputc(']', text);
+}
+
+/* The oldest version that holds the text: 2 allows a longer one, and 3 UTF-8. */
+static int version_for(const char *text, size_t size_bytes) {
+  for (size_t at = 0; at < size_bytes; at++)
+    if (text[at] & 0x80) return 3;
+  return size_bytes > UINT16_MAX - DATA_ALIGNMENT_BYTES ? 2 : 1;
+}
+
+static pit_status frame(char **header, int64_t *size_bytes, const char *text, size_t text_bytes) {
+  int major = version_for(text, text_bytes), text_at = LENGTH_AT + (major == 1 ? 2 : 4);
+  *size_bytes = pit_round_up(text_at + (int64_t)text_bytes + 1, DATA_ALIGNMENT_BYTES);
+  int64_t padded_bytes = *size_bytes - text_at;
+  if (padded_bytes > PIT_NPY_MAX_HEADER_BYTES) return refuse_header_size(padded_bytes);
+  char *bytes = *header = malloc((size_t)*size_bytes);
+  if (!bytes) return no_memory();
+  memset(bytes, ' ', (size_t)*size_bytes);
+  memcpy(bytes, magic, MAGIC_BYTES);
+  bytes[MAGIC_BYTES] = (char)major;
+  bytes[MAGIC_BYTES + 1] = 0;
+  for (int at = LENGTH_AT; at < text_at; at++, padded_bytes /= 256)
+    bytes[at] = (char)(padded_bytes % 256);
+  memcpy(bytes + text_at, text, text_bytes);
+  bytes[*size_bytes - 1] = '\n';
+  return PIT_OK;
+}
+
+static pit_status format_header(char **header, int64_t *size_bytes, pit_dtype dtype,
+                                const pit_record_type *record, const pit_dims *shape) {
+  char *characters = NULL;
+  size_t text_bytes = 0;
+  FILE *text = open_memstream(&characters, &text_bytes);
+  if (!text) return no_memory();
+  fputs("{'descr': ", text);
+  if (record)
+    print_record(text, record);
+  else
+    print_dtype(text, dtype);
+  fputs(", 'fortran_order': False, 'shape': ", text);
+  print_tuple(text, shape);
+  fputs(", }", text);
+  bool failed = ferror(text);
+  failed |= fclose(text) != 0;
+  pit_status status =
+      failed || !characters ? no_memory() : frame(header, size_bytes, characters, text_bytes);
+  free(characters);
+  return status;
+}
+
+pit_status pit_npy_create(pit_output *output, int64_t *data_offset_bytes, const char *path,
+                          pit_dtype dtype, const pit_record_type *record, const pit_dims *shape) {
+  char *header;
+  PIT_TRY(format_header(&header, data_offset_bytes, dtype, record, shape));
+  pit_status status = pit_output_open(
+      output, path, *data_offset_bytes + pit_shape_count(shape) * PIT_DTYPE_BYTES(dtype));
+  if (status == PIT_OK) {
+    status = pit_output_write(output, header, *data_offset_bytes, 0);
+    if (status != PIT_OK) status = pit_output_close(output, status);
+  }
+  free(header);
+  return status;
 }

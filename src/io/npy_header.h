@@ -2,7 +2,10 @@
 #ifndef PIT_IO_NPY_HEADER_H
 #define PIT_IO_NPY_HEADER_H
 
+#include "io/file.h"
 #include "io/npy_type.h"
+
+#include <ndpitch/records.h>
 
 /* An open file whose header is valid and whose elements are all there. */
 typedef struct {
@@ -18,11 +21,9 @@ typedef struct {
 pit_status pit_npy_open(pit_npy_file *file, const char *path);
 void pit_npy_close(pit_npy_file *file);
 
-/* Enough for every shape and dtype. */
-enum { PIT_NPY_WRITTEN_HEADER_BYTES = 512 };
-
-/* Writes the header of a C-order file, and gives its size. */
-int64_t pit_npy_format_header(char header[PIT_NPY_WRITTEN_HEADER_BYTES], pit_dtype dtype,
-                              const pit_dims *shape);
+/* Opens `*output` and writes the header of a C-order file. With a table's `record`, the elements
+ * are its structs. After success `pit_output_close` must follow. */
+pit_status pit_npy_create(pit_output *output, int64_t *data_offset_bytes, const char *path,
+                          pit_dtype dtype, const pit_record_type *record, const pit_dims *shape);
 
 #endif

@@ -1,0 +1,170 @@
+/* Copies of whole tables, of ranges, and of records picked by index. */
+#include "containers/record_transfer.h"
+#include "device/device.h"
+#include "host/records.h"
+#include "plan/whole_dst.h"
+
+#include <ndpitch/copy.h>
+#include <ndpitch/views.h>
+
+static pit_status check_pair(const pit_records *dst, const pit_records *src) {
+  PIT_TRY(pit_named("destination", pit_check_table(dst)));
+  PIT_TRY(pit_named("source", pit_check_table(src)));
+  return pit_check_same_record_type(&dst->type, &src->type);
+}
+
+static pit_status check_shape(const pit_records *table, const pit_dims *found) {
+  return pit_check_same_shape(&(pit_array){.shape = table->shape}, &(pit_array){.shape = *found});
+}
+
+static pit_status check_range(const pit_records *table, int64_t start, int64_t count) {
+  if (start >= 0 && count >= 0 && start <= table->count - count) return PIT_OK;
+  return pit_fail(PIT_ERROR_RANGE,
+                  "expected a range within %" PRId64 " records, found %" PRId64
+                  " from number %" PRId64,
+                  table->count, count, start);
+}
+
+static pit_status copy_range(const pit_records *dst, int64_t dst_start, const pit_records *src,
+                             int64_t src_start, int64_t count, pit_stream stream) {
+  PIT_TRY(check_pair(dst, src));
+  PIT_TRY(pit_named("destination", check_range(dst, dst_start, count)));
+  PIT_TRY(pit_named("source", check_range(src, src_start, count)));
+  /* Equal blocks, down to the zeros after the last record. */
+  if (dst->layout == src->layout && count == dst->count && count == src->count &&
+      dst->memory.shape.at[0] == src->memory.shape.at[0])
+    return pit_copy(&dst->memory, &src->memory, stream);
+  pit_record_end to = pit_end_of_table(dst, dst_start), from = pit_end_of_table(src, src_start);
+  return pit_transfer_records(&to, &from, &dst->type, count, stream);
+}
+
+pit_status pit_records_copy_range(const pit_records *dst, int64_t dst_start, const pit_records *src,
+                                  int64_t src_start, int64_t count, pit_stream stream) {
+  PIT_OPERATION(copy_range(dst, dst_start, src, src_start, count, stream));
+}
+
+static pit_status copy(const pit_records *dst, const pit_records *src, pit_stream stream) {
+  PIT_TRY(check_pair(dst, src));
+  PIT_TRY(check_shape(dst, &src->shape));
+  return copy_range(dst, 0, src, 0, dst->count, stream);
+}
+
+pit_status pit_records_copy(const pit_records *dst, const pit_records *src, pit_stream stream) {
+  PIT_OPERATION(copy(dst, src, stream));
+}
+
+static pit_status exchange(const pit_records *table, int64_t start, const pit_array *structs,
+                           pit_side structs_side, pit_stream stream) {
+  PIT_TRY(pit_named("table", pit_check_table(table)));
+  PIT_TRY(pit_named("structs", structs_side == PIT_DST ? pit_check_whole_dst(structs)
+                                                       : pit_check_array(structs)));
+  if (structs->dtype != table->memory.dtype)
+    return pit_fail(PIT_ERROR_DTYPE,
+                    "expected structs of PIT_OPAQUE(%" PRId64 "), found %s of %" PRId64 " bytes",
+                    table->type.size_bytes, pit_dtype_name(structs->dtype),
+                    PIT_DTYPE_BYTES(structs->dtype));
+  int64_t count = pit_shape_count(&structs->shape);
+  PIT_TRY(check_range(table, start, count));
+  pit_record_end ends[2];
+  ends[structs_side] = pit_end_of_structs(structs);
+  ends[pit_other_side(structs_side)] = pit_end_of_table(table, start);
+  ends[PIT_DST].keeps_padding = structs_side == PIT_DST;
+  return pit_transfer_records(&ends[PIT_DST], &ends[PIT_SRC], &table->type, count, stream);
+}
+
+pit_status pit_records_write(const pit_records *dst, int64_t start, const pit_array *structs,
+                             pit_stream stream) {
+  PIT_OPERATION(exchange(dst, start, structs, PIT_SRC, stream));
+}
+
+pit_status pit_records_read(const pit_array *structs, const pit_records *src, int64_t start,
+                            pit_stream stream) {
+  PIT_OPERATION(exchange(src, start, structs, PIT_DST, stream));
+}
+
+/* Brings the first `size_bytes` of a dense row of i64, from element `first` on, to the host. */
+static pit_status fetch(void *host, int64_t size_bytes, const pit_array *row, int64_t first,
+                        pit_stream stream) {
+  pit_array from, to;
+  PIT_TRY(pit_slice(&from, row, 0, first, first + size_bytes / (int64_t)sizeof(int64_t), 1));
+  PIT_TRY(pit_wrap(&to, host, PIT_HOST, PIT_I64, from.shape, NULL));
+  return pit_copy(&to, &from, stream);
+}
+
+/* Refuses the first `count` of `row` unless they are below `limit` and, for a destination,
+ * distinct. The rest of the row is room for the check. */
+static pit_status check_indices(const pit_array *row, int64_t count, int64_t limit,
+                                pit_side indexed, pit_stream stream) {
+  pit_array room;
+  PIT_TRY(pit_slice(&room, row, 0, count, row->shape.at[0], 1));
+  PIT_TRY(pit_fill(&room, PIT_I64, &(int64_t){0}, stream));
+  pit_index_check check = {row->data, count, limit, room.data, NULL};
+  if (indexed == PIT_DST) check.seen = (uint32_t *)(check.faults + 1);
+  if (pit_gpu_works_on(row)) {
+    pit_launch launch;
+    pit_plan_index_check(&launch, &check);
+    PIT_TRY(pit_device_launch(&launch, 1, row->device, stream));
+  } else {
+    pit_host_check_indices(&check);
+  }
+  pit_index_faults faults = {0, 0};
+  PIT_TRY(fetch(&faults, sizeof faults, row, count, stream));
+  if (faults.outside_from_end != 0) {
+    int64_t place = count - (int64_t)faults.outside_from_end, found = 0;
+    PIT_TRY(fetch(&found, sizeof found, row, place, stream));
+    return pit_fail(PIT_ERROR_RANGE,
+                    "index %" PRId64 ": expected a record in [0, %" PRId64 "), found %" PRId64,
+                    place, limit, found);
+  }
+  if (faults.repeated_plus_one == 0) return PIT_OK;
+  return pit_fail(PIT_ERROR_OVERLAP, "expected distinct indices, found %llu more than once",
+                  faults.repeated_plus_one - 1);
+}
+
+/* The indices are copied first: the kernels take one type, and they may be a field of a table. */
+static pit_status pick_through(const pit_array *row, const pit_records *const tables[2],
+                               const pit_array *indices, pit_side indexed, pit_stream stream) {
+  int64_t count = pit_shape_count(&indices->shape);
+  pit_array numbers;
+  PIT_TRY(pit_slice(&numbers, row, 0, 0, count, 1));
+  PIT_TRY(pit_reshape(&numbers, &numbers, indices->shape));
+  PIT_TRY(pit_copy(&numbers, indices, stream));
+  PIT_TRY(check_indices(row, count, tables[indexed]->count, indexed, stream));
+  pit_record_end ends[] = {pit_end_of_table(tables[PIT_DST], 0),
+                           pit_end_of_table(tables[PIT_SRC], 0)};
+  ends[indexed].side.indices = row->data;
+  return pit_transfer_records(&ends[PIT_DST], &ends[PIT_SRC], &tables[PIT_DST]->type, count,
+                              stream);
+}
+
+static pit_status pick(const pit_records *dst, const pit_records *src, const pit_array *indices,
+                       pit_side indexed, pit_stream stream) {
+  const pit_records *const tables[] = {dst, src};
+  PIT_TRY(check_pair(dst, src));
+  PIT_TRY(pit_named("indices", pit_check_array(indices)));
+  int kind = PIT_DTYPE_KIND(indices->dtype);
+  if (kind != PIT_KIND_SIGNED && kind != PIT_KIND_UNSIGNED)
+    return pit_fail(PIT_ERROR_DTYPE, "expected indices that are integers, found %s",
+                    pit_dtype_name(indices->dtype));
+  PIT_TRY(pit_named("indices", check_shape(tables[pit_other_side(indexed)], &indices->shape)));
+  int64_t count = pit_shape_count(&indices->shape);
+  if (count == 0) return PIT_OK;
+  if (dst->memory.space != PIT_HOST || src->memory.space != PIT_HOST || indices->space != PIT_HOST)
+    PIT_TRY(pit_device_refuse_capture(stream, "a check of indices, which the CPU waits for"));
+  int64_t check_bytes =
+      (int64_t)sizeof(pit_index_faults) + (indexed == PIT_DST ? pit_ceil_div(dst->count, 8) : 0);
+  pit_array row;
+  PIT_TRY(pit_take_row_beside(&row, &tables[indexed]->memory, PIT_I64,
+                              count + pit_ceil_div(check_bytes, sizeof(int64_t)), stream));
+  return pit_return_row(&row, pick_through(&row, tables, indices, indexed, stream), stream);
+}
+
+pit_status pit_records_gather(const pit_records *dst, const pit_records *src,
+                              const pit_array *indices, pit_stream stream) {
+  PIT_OPERATION(pick(dst, src, indices, PIT_SRC, stream));
+}
+
+pit_status pit_records_scatter(const pit_records *dst, const pit_records *src,
+                               const pit_array *indices, pit_stream stream) {
+  PIT_OPERATION(pick(dst, src, indices, PIT_DST, stream));
+}

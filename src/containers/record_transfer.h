@@ -1,0 +1,38 @@
+/* Moves records between any two memories. Within one memory the record kernels, or the CPU, change
+ * the layout. Between two, the records travel as plain structs through pit_copy. */
+#ifndef PIT_CONTAINERS_RECORD_TRANSFER_H
+#define PIT_CONTAINERS_RECORD_TRANSFER_H
+
+#include "containers/record_type.h"
+
+/* One end of a transfer: a table, or any view of structs. */
+typedef struct {
+  pit_array memory;
+  pit_record_layout layout;
+  pit_record_side side; /* Its indices are in the same memory. */
+  bool keeps_padding;
+} pit_record_end;
+
+pit_status pit_check_table(const pit_records *table);
+
+pit_record_end pit_end_of_table(const pit_records *table, int64_t first);
+
+/* `structs` is valid. */
+pit_record_end pit_end_of_structs(const pit_array *structs);
+
+/* The ends are valid and hold `count` records, and at least one of them is a table. */
+pit_status pit_transfer_records(const pit_record_end *dst, const pit_record_end *src,
+                                const pit_record_type *type, int64_t count, pit_stream stream);
+
+static inline bool pit_gpu_works_on(const pit_array *memory) {
+  return memory->space == PIT_DEVICE || memory->space == PIT_MANAGED;
+}
+
+/* A dense row of scratch memory, for whoever works on `neighbour`, in the order of `stream`. */
+pit_status pit_take_row_beside(pit_array *row, const pit_array *neighbour, pit_dtype dtype,
+                               int64_t count, pit_stream stream);
+
+/* Gives `status`, or else a failure to return the row. A zeroed row is fine. */
+pit_status pit_return_row(const pit_array *row, pit_status status, pit_stream stream);
+
+#endif

@@ -1,0 +1,74 @@
+#include "host/records.h"
+
+#include "host/pool.h"
+
+#include <ndpitch/copy.h>
+#include <string.h>
+
+enum {
+  /* A group stays in the first-level cache while its fields take turns. */
+  GROUP_BYTES = 16 << 10,
+  /* Less work than this does not pay for waking a thread. */
+  TASK_BYTES = 256 << 10,
+  TASK_INDICES = TASK_BYTES / sizeof(int64_t)
+};
+
+static int64_t records_in(int64_t size_bytes, const pit_record_move *move) {
+  return pit_max(size_bytes / move->type->size_bytes, 1);
+}
+
+static inline int64_t number_at(const pit_record_side *side, int64_t place) {
+  return side->indices ? side->indices[place] : side->first + place;
+}
+
+/* Inlined, so that a constant size becomes one load and one store. The sides come by value, where
+ * the stores cannot change them. */
+static inline __attribute__((always_inline)) void
+move_sized(pit_record_side dst, pit_record_side src, int64_t count, int64_t record_bytes,
+           int64_t offset_bytes, int64_t size_bytes) {
+  for (int64_t place = 0; place < count; place++)
+    memcpy(pit_field_address(&dst, record_bytes, offset_bytes, size_bytes, number_at(&dst, place)),
+           pit_field_address(&src, record_bytes, offset_bytes, size_bytes, number_at(&src, place)),
+           (size_t)size_bytes);
+}
+
+static void move_part(const pit_record_move *move, pit_record_part part, int64_t start,
+                      int64_t count) {
+  pit_record_side dst = pit_skip_records(move->dst, start),
+                  src = pit_skip_records(move->src, start);
+  int64_t record_bytes = move->type->size_bytes;
+  switch (part.size_bytes) {
+  case 1: move_sized(dst, src, count, record_bytes, part.offset_bytes, 1); break;
+  case 2: move_sized(dst, src, count, record_bytes, part.offset_bytes, 2); break;
+  case 4: move_sized(dst, src, count, record_bytes, part.offset_bytes, 4); break;
+  case 8: move_sized(dst, src, count, record_bytes, part.offset_bytes, 8); break;
+  case 12: move_sized(dst, src, count, record_bytes, part.offset_bytes, 12); break;
+  case 16: move_sized(dst, src, count, record_bytes, part.offset_bytes, 16); break;
+  default: move_sized(dst, src, count, record_bytes, part.offset_bytes, part.size_bytes);
+  }
+}
+
+static void move_task(const void *context, int64_t task) {
+  const pit_record_move *move = context;
+  int64_t task_records = records_in(TASK_BYTES, move), step = records_in(GROUP_BYTES, move);
+  int64_t stop = pit_min((task + 1) * task_records, move->count);
+  for (int64_t start = task * task_records; start < stop; start += step)
+    for (int64_t next = 0; next < move->type->field_count;)
+      move_part(move, pit_next_part(move, &next), start, pit_min(step, stop - start));
+}
+
+void pit_host_move_records(const pit_record_move *move) {
+  pit_parallel_for(move_task, move, pit_ceil_div(move->count, records_in(TASK_BYTES, move)),
+                   pit_get_threads());
+}
+
+static void check_task(const void *context, int64_t task) {
+  const pit_index_check *check = context;
+  int64_t stop = pit_min((task + 1) * TASK_INDICES, check->count);
+  for (int64_t place = task * TASK_INDICES; place < stop; place++)
+    pit_check_one_index(check, place);
+}
+
+void pit_host_check_indices(const pit_index_check *check) {
+  pit_parallel_for(check_task, check, pit_ceil_div(check->count, TASK_INDICES), pit_get_threads());
+}
