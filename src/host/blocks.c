@@ -263,7 +263,7 @@ static void look_ahead(const pit_host_plan *plan, int64_t *indices, pit_block *b
 }
 
 static void run_blocks(const pit_host_plan *plan, int64_t first, int64_t end, pit_block block) {
-  int64_t indices[PIT_MOVE_AXES], rest = first;
+  int64_t indices[PIT_MOVE_AXES] = {0}, rest = first;
   for (int loop = 0; loop < plan->loop_count; loop++) {
     const pit_axis *along = &plan->loops[loop];
     indices[loop] = rest % along->extent;

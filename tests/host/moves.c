@@ -43,7 +43,7 @@ static copy_case new_case(int64_t max_bytes, bool converts) {
     to = RANDOM_OF(numeric_dtypes);
     from = RANDOM_OF(numeric_dtypes);
   }
-  pit_dims shape = any_shape(pit_max(1, max_bytes / PIT_DTYPE_BYTES(from)));
+  pit_dims shape = any_shape(pit_max(1, max_bytes / pit_max(1, PIT_DTYPE_BYTES(from))));
   bool dense = one_in(2);
   copy_case copy;
   copy.dst = any_view(&copy.to, to, shape, dense || one_in(3));
