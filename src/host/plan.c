@@ -94,7 +94,7 @@ static bool swaps_dense_words(const blocking *cut) {
 
 static bool cut_planes(blocking *cut, pit_side records, int plane_axis, int record_axis) {
   const pit_axis *planes = &cut->move->axes[plane_axis], *along = &cut->move->axes[record_axis];
-  if (planes->extent > PIT_MAX_PLANES || along->extent < 4 * (int64_t)MIN_INNER_LOOP ||
+  if (planes->extent > PIT_MAX_PLANES || along->extent < 2 * (int64_t)MIN_INNER_LOOP ||
       pit_axis_stride(along, records) != planes->extent * pit_axis_stride(planes, records))
     return false;
   grow(cut, &cut->height, plane_axis, PIT_MAX_PLANES);
