@@ -93,8 +93,7 @@ static pit_status stage(pit_lane *lane, const pit_route *route, const pit_move *
                    .peer = route->carrier == PIT_BY_PEERS ? route->device : PIT_ANY_DEVICE};
   if (!work.legs) return pit_fail(PIT_ERROR_MEMORY, "no memory to list %" PRId64 " copies", count);
   int threads = pit_get_threads();
-  pit_begin_loads(&work.cursor, moves, count, route->carrier == PIT_BY_UPLOAD ? PIT_SRC : PIT_DST,
-                  threads);
+  pit_begin_loads(&work.cursor, moves, count, pit_host_side(route), threads);
   /* The link reads lines that are dirty in the CPU's caches at half speed, but a few threads fill
    * chunks more slowly than that, and fastest through their caches. */
   work.stores = threads > 2 ? PIT_STORES_STREAMED : PIT_STORES_CACHED;
@@ -114,7 +113,8 @@ static pit_status transfer_pageable(pit_lane *lane, const pit_route *route, cons
                                     int64_t count) {
   PIT_TRY(pit_lane_refuse_capture(lane, "a copy to or from PIT_HOST memory"));
   bool uploads = route->carrier == PIT_BY_UPLOAD;
-  if (count > 1 || !pit_is_left_to_cuda(moves) || (uploads && !is_pageable(moves->src)))
+  if (count > 1 || !pit_is_left_to_cuda(moves, pit_host_side(route), pit_get_threads()) ||
+      (uploads && !is_pageable(moves->src)))
     return stage(lane, route, moves, count);
   PIT_TRY(pit_lane_relax(lane));
   pit_launch copy;

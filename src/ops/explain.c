@@ -54,7 +54,7 @@ static void explain_overlap(pit_text *text, const pit_route *route, const pit_mo
 }
 
 static void explain_staging(pit_text *text, const pit_route *route, const pit_move *move) {
-  pit_side host = route->carrier == PIT_BY_UPLOAD ? PIT_SRC : PIT_DST;
+  pit_side host = pit_host_side(route);
   pit_load_cursor cursor;
   pit_begin_loads(&cursor, move, 1, host, pit_get_threads());
   pit_append(text, "staged through pinned memory, up to %" PRId64 " bytes at a time\n",
@@ -82,7 +82,8 @@ static pit_status explain(char *out, size_t size_bytes, const pit_array *dst,
     pit_append(&text, "nothing to copy");
   else if (route->overlaps)
     explain_overlap(&text, route, &move);
-  else if (pit_is_pageable_transfer(route) && pit_is_left_to_cuda(&move))
+  else if (pit_is_pageable_transfer(route) &&
+           pit_is_left_to_cuda(&move, pit_host_side(route), pit_get_threads()))
     pit_append(&text, "GPU: strategy flat, by CUDA's own copy");
   else if (pit_is_pageable_transfer(route))
     explain_staging(&text, route, &move);

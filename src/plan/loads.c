@@ -4,6 +4,7 @@
 #include "plan/limits.h"
 
 enum {
+  WIDE_ROW_BYTES = 1024,
   LOADS_WANTED = 4,       /* so that the CPU and the link work at the same time */
   THREAD_BYTES = 1 << 20, /* A load is at most this for each thread; with several, at least this. */
 };
@@ -52,10 +53,13 @@ int64_t pit_next_load(pit_move *legs, pit_load_cursor *cursor, char *chunk, pit_
 
 /* CUDA's 2D copy takes a few nanoseconds for a row that is short or made of whole chunks, but a
  * third of a microsecond for any other. */
-bool pit_is_left_to_cuda(const pit_move *move) {
-  if (pit_move_count(move) > pit_limits.unstaged_bytes || !pit_cuda_can_copy(move)) return false;
+bool pit_is_left_to_cuda(const pit_move *move, pit_side host_side, int threads) {
+  if (!pit_cuda_can_copy(move)) return false;
   int64_t row_bytes = move->axes[0].extent, rows = move->rank == 2 ? move->axes[1].extent : 1;
-  if (row_bytes % PIT_CHUNK_BYTES == 0 && pit_move_grain(move) == PIT_CHUNK_BYTES)
-    return rows <= 2048;
-  return rows <= (row_bytes < PIT_CHUNK_BYTES ? 512 : 8);
+  bool whole_chunks = rows == 1 || pit_move_grain(move) == PIT_CHUNK_BYTES;
+  /* It also drains wide rows faster than one thread does here. */
+  if (threads == 1 && host_side == PIT_DST && whole_chunks && row_bytes >= WIDE_ROW_BYTES)
+    return true;
+  if (pit_move_count(move) > pit_limits.unstaged_bytes) return false;
+  return rows <= (whole_chunks ? 2048 : row_bytes < PIT_CHUNK_BYTES ? 512 : 8);
 }

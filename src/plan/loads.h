@@ -13,8 +13,8 @@ typedef struct {
   int64_t load_bytes; /* the most in one load */
 } pit_load_cursor;
 
-/* Whether a transfer is so small and plain that CUDA's own copy beats staging. */
-bool pit_is_left_to_cuda(const pit_move *move);
+/* Whether a transfer is one where CUDA's own copy beats staging. */
+bool pit_is_left_to_cuda(const pit_move *move, pit_side host_side, int threads);
 
 void pit_begin_loads(pit_load_cursor *cursor, const pit_move *moves, int64_t count,
                      pit_side host_side, int threads);

@@ -29,6 +29,11 @@ static inline bool pit_is_pageable_transfer(const pit_route *route) {
   return route->carrier == PIT_BY_UPLOAD || route->carrier == PIT_BY_DOWNLOAD;
 }
 
+/* The side that lies in pinned chunks in the order of its own memory. */
+static inline pit_side pit_host_side(const pit_route *route) {
+  return route->carrier == PIT_BY_UPLOAD ? PIT_SRC : PIT_DST;
+}
+
 /* Copies on one route that may run in any order. One that overlaps is alone. */
 typedef struct {
   pit_route route;
