@@ -1,6 +1,7 @@
 # Each example is one file that nvcc compiles as CUDA, or else the C compiler as plain C.
 example_programs = {}
-foreach name : ['heat', 'phase_space', 'rigid_bodies']
+foreach name : ['heat', 'phase_space', 'rigid_bodies',
+  'many_buffers', 'ping_pong', 'structs_with_strings', 'texture']
   source = files(name + '.c')
   if have_cuda
     source = custom_target(name + '_object', input: source, output: name + '.o',

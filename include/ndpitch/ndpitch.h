@@ -5,12 +5,18 @@
 
 #include <ndpitch/chunks.h>
 #include <ndpitch/copy.h>
+#include <ndpitch/deep.h>
 #include <ndpitch/halo.h>
 #include <ndpitch/index.h>
 #include <ndpitch/inspect.h>
+#include <ndpitch/levels.h>
 #include <ndpitch/memory.h>
 #include <ndpitch/npy.h>
+#include <ndpitch/pointers.h>
+#include <ndpitch/ragged.h>
 #include <ndpitch/records.h>
+#include <ndpitch/symbols.h>
+#include <ndpitch/texture.h>
 #include <ndpitch/types.h>
 #include <ndpitch/views.h>
 

@@ -12,3 +12,23 @@ if get_option('examples')
 endif
 test('record-view', python, suite: 'build', timeout: 300,
   args: [files('test_record_view.py'), have_cuda ? cuda_library_dirs : []])
+
+container_tests = files('../core/common.c',
+  'deep.c', 'levels.c', 'pointers.c', 'ragged.c', 'textures.c')
+check_programs += {'name': 'containers', 'sources': container_tests, 'suites': ['host', 'double']}
+if have_cuda
+  check_programs += {'name': 'containers', 'suites': ['gpu'],
+    'sources': [container_tests, files('on_gpu.c'),
+      custom_target('container_kernels', input: 'kernels.cu', output: 'kernels.o',
+        depfile: 'kernels.d', depends: generated_headers,
+        command: nvcc_compile + nvcc_without_cxx_runtime)]}
+endif
+
+if get_option('examples')
+  foreach name : ['many_buffers', 'ping_pong', 'structs_with_strings', 'texture']
+    foreach suite : (name == 'texture' ? [] : ['host']) + (have_cuda ? ['gpu'] : [])
+      test(name, python, args: [files('run_example.py'), suite, example_programs[name]],
+        suite: suite, is_parallel: suite == 'host', timeout: 300)
+    endforeach
+  endforeach
+endif

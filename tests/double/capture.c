@@ -123,6 +123,14 @@ cudaError_t cudaGraphInstantiate(cudaGraphExec_t *executable, cudaGraph_t graph,
   return cudaSuccess;
 }
 
+cudaError_t cudaGraphGetNodes(cudaGraph_t graph, void *nodes, size_t *count) {
+  BEGIN_OR_FAIL();
+  if (nodes) runtime_violation("a list of nodes is not modelled");
+  *count = 0;
+  for (const work *item = graph->first; item; item = item->next) ++*count;
+  return cudaSuccess;
+}
+
 cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream) {
   BEGIN_OR_FAIL();
   for (const work *item = executable->graph.first; item; item = item->next)

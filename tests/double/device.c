@@ -91,7 +91,7 @@ cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attribute, in
     break;
   case cudaDevAttrMaxSharedMemoryPerBlockOptin: *value = MAX_SHARED_BYTES; break;
   case cudaDevAttrMemoryPoolsSupported: *value = double_settings.memory_pools; break;
-  default: return runtime_report(cudaErrorInvalidValue);
+  default: return texture_attribute(value, attribute);
   }
   return cudaSuccess;
 }

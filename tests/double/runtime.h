@@ -120,6 +120,10 @@ void release_pooled(allocation *memory);
 void trim_pools(int device);
 void reset_pools(int device);
 
+/* textures.c */
+
+cudaError_t texture_attribute(int *value, enum cudaDeviceAttr attribute);
+
 /* kernels.c */
 
 /* The least of the GPUs that CUDA 13 supports. */

@@ -1,0 +1,76 @@
+/** @file
+ *  Time levels: arrays of one shape that trade places after each step, so that no data moves. */
+#ifndef NDPITCH_LEVELS_H
+#define NDPITCH_LEVELS_H
+
+#include <ndpitch/memory.h>
+#include <ndpitch/pointers.h>
+
+#define PIT_MAX_LEVELS 8
+
+/** A step writes level `PIT_NEXT` and reads the others. Each level is a step older than the last.
+ */
+enum { PIT_NEXT = 0, PIT_NOW = 1, PIT_BEFORE = 2 };
+
+/** Read any field; only ndpitch's calls fill it. Its arrays are freed by `pit_levels_free`. */
+typedef struct {
+  int32_t count;
+  pit_array level[PIT_MAX_LEVELS];
+  pit_array table, turned_table; /**< Zeroed until `PIT_LEVELS_TABLE`. */
+} pit_levels;
+
+/** Enqueues one step on `stream`, which need not be the one that `pit_levels_replay` was given. */
+typedef pit_status pit_step_function(void *context, const pit_levels *levels, pit_stream stream);
+
+/** `PIT_LEVELS_TABLE(&views, &levels, stream)` sets `views`, such as a `const pit_f32_2d *`, to a
+ *  table of the levels in their own space, which every swap then turns in its stream's order. So a
+ *  graph may hold any number of swaps. The table belongs to `levels`, which can have one. */
+#define PIT_LEVELS_TABLE(views, levels, stream)                                                    \
+  pit_levels_table(views, PIT_BINDER(**(views)), levels, stream)
+
+PIT_BEGIN_C
+
+/** Allocates 2 to `PIT_MAX_LEVELS` arrays as `pit_alloc` does. On failure `*out` is unchanged. */
+PIT_API pit_status pit_levels_alloc(pit_levels *out, int count, pit_space space, pit_dtype dtype,
+                                    pit_dims shape, const pit_alloc_options *options);
+
+/** Frees as `pit_free` does, and zeroes `*levels`. A zeroed one is fine. */
+PIT_API pit_status pit_levels_free(pit_levels *levels);
+
+/** Ends a step: `PIT_NEXT` becomes `PIT_NOW`, and so on, and the oldest becomes `PIT_NEXT`. Without
+ *  a table it uses no stream, and a graph replays rightly only a multiple of `count` swaps. */
+PIT_API pit_status pit_levels_swap(pit_levels *levels, pit_stream stream);
+
+/** Takes `steps` steps, each followed by a swap. On a GPU it captures some whole cycles into a
+ * graph and replays that, so `step` is called fewer times: it must enqueue the same work whenever
+ * the levels are the same. After a failure the levels are those of the steps that were enqueued. */
+PIT_API pit_status pit_levels_replay(pit_levels *levels, pit_step_function *step, void *context,
+                                     int64_t steps, pit_stream stream);
+
+/** Waits for the stream, and puts `level` in the order of the table, which a graph's replays turn
+ *  without the host. Call it after them. */
+PIT_API pit_status pit_levels_sync(pit_levels *levels, pit_stream stream);
+
+/* Behind PIT_LEVELS_TABLE. */
+PIT_API pit_status pit_levels_table(void *views, pit_binder binder, pit_levels *levels,
+                                    pit_stream stream);
+
+#ifdef PIT_PER_THREAD
+PIT_PER_THREAD(pit_levels_swap, (pit_levels * levels, pit_stream stream), (levels, stream))
+PIT_PER_THREAD(pit_levels_replay,
+               (pit_levels * levels, pit_step_function *step, void *context, int64_t steps,
+                pit_stream stream),
+               (levels, step, context, steps, stream))
+PIT_PER_THREAD(pit_levels_sync, (pit_levels * levels, pit_stream stream), (levels, stream))
+PIT_PER_THREAD(pit_levels_table,
+               (void *views, pit_binder binder, pit_levels *levels, pit_stream stream),
+               (views, binder, levels, stream))
+#define pit_levels_swap pit_levels_swap_per_thread
+#define pit_levels_replay pit_levels_replay_per_thread
+#define pit_levels_sync pit_levels_sync_per_thread
+#define pit_levels_table pit_levels_table_per_thread
+#endif
+
+PIT_END_C
+
+#endif

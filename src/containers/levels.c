@@ -1,0 +1,176 @@
+/* Time levels, turned on the host and, once they have a table, in the stream too. */
+#include "array/array.h"
+#include "device/graph.h"
+
+#include <ndpitch/copy.h>
+#include <ndpitch/levels.h>
+#include <ndpitch/views.h>
+
+/* Enough to hide the cost of launching a graph, and few enough to build it quickly. */
+enum { GRAPH_STEPS = 24 };
+
+static pit_status release(pit_levels *levels) {
+  PIT_REQUIRE(levels);
+  for (int level = 0; level < PIT_MAX_LEVELS; level++) PIT_TRY(pit_free(&levels->level[level]));
+  PIT_TRY(pit_free(&levels->table));
+  PIT_TRY(pit_free(&levels->turned_table));
+  levels->count = 0;
+  return PIT_OK;
+}
+
+pit_status pit_levels_free(pit_levels *levels) { return pit_named(__func__, release(levels)); }
+
+static pit_status check_count(int count) {
+  if (count >= 2 && count <= PIT_MAX_LEVELS) return PIT_OK;
+  return pit_fail(PIT_ERROR_ARGUMENT, "expected 2 to %d levels, found %d", PIT_MAX_LEVELS, count);
+}
+
+static pit_status allocate(pit_levels *out, int count, pit_space space, pit_dtype dtype,
+                           const pit_dims *shape, const pit_alloc_options *options) {
+  PIT_REQUIRE(out);
+  PIT_TRY(check_count(count));
+  pit_levels made = {.count = count};
+  pit_status status = PIT_OK;
+  for (int level = 0; level < count && status == PIT_OK; level++)
+    status = pit_alloc(&made.level[level], space, dtype, *shape, options);
+  if (status == PIT_OK)
+    *out = made;
+  else
+    release(&made);
+  return status;
+}
+
+pit_status pit_levels_alloc(pit_levels *out, int count, pit_space space, pit_dtype dtype,
+                            pit_dims shape, const pit_alloc_options *options) {
+  return pit_named(__func__, allocate(out, count, space, dtype, &shape, options));
+}
+
+static pit_status check_levels(const pit_levels *levels) {
+  PIT_REQUIRE(levels);
+  PIT_TRY(pit_check_array(&levels->level[0]));
+  return check_count(levels->count);
+}
+
+static bool has_table(const pit_levels *levels) { return levels->table.dtype != 0; }
+
+static void turn_descriptors(pit_levels *levels) {
+  pit_array oldest = levels->level[levels->count - 1];
+  memmove(&levels->level[1], &levels->level[0], (size_t)(levels->count - 1) * sizeof oldest);
+  levels->level[0] = oldest;
+}
+
+/* The table twice in a row holds every turn of it. */
+static pit_status turn_table(const pit_levels *levels, pit_stream stream) {
+  int64_t count = levels->count;
+  pit_array twice, repeated, turned;
+  PIT_TRY(pit_reshape(&twice, &levels->turned_table, PIT_DIMS(2, count)));
+  PIT_TRY(pit_broadcast(&repeated, &levels->table, twice.shape));
+  PIT_TRY(pit_slice(&turned, &levels->turned_table, 0, count - 1, 2 * count - 1, 1));
+  PIT_TRY(pit_copy(&twice, &repeated, stream));
+  return pit_copy(&levels->table, &turned, stream);
+}
+
+static pit_status swap(pit_levels *levels, pit_stream stream) {
+  PIT_TRY(check_levels(levels));
+  if (has_table(levels)) PIT_TRY(turn_table(levels, stream));
+  turn_descriptors(levels);
+  return PIT_OK;
+}
+
+pit_status pit_levels_swap(pit_levels *levels, pit_stream stream) {
+  return pit_named(__func__, swap(levels, stream));
+}
+
+static pit_status add_table(void *views, const pit_binder *binder, pit_levels *levels,
+                            pit_stream stream) {
+  PIT_REQUIRE(views);
+  PIT_TRY(check_levels(levels));
+  if (has_table(levels))
+    return pit_fail(PIT_ERROR_ARGUMENT, "expected levels without a table, found one");
+  /* A graph cannot hold the CPU's copies, which would turn a table in pinned memory. */
+  pit_space space = levels->level[0].space == PIT_PINNED ? PIT_MANAGED : levels->level[0].space;
+  pit_array table;
+  void *first;
+  PIT_TRY(pit_pointer_table(&table, &first, *binder, space, levels->level, levels->count, stream));
+  pit_status status = pit_alloc(&levels->turned_table, space, table.dtype,
+                                PIT_DIMS(2 * (int64_t)levels->count), NULL);
+  if (status != PIT_OK) {
+    pit_free(&table);
+    return status;
+  }
+  levels->table = table;
+  memcpy(views, &first, sizeof first);
+  return PIT_OK;
+}
+
+pit_status pit_levels_table(void *views, pit_binder binder, pit_levels *levels, pit_stream stream) {
+  PIT_OPERATION(add_table(views, &binder, levels, stream));
+}
+
+static pit_status follow_table(pit_levels *levels, pit_stream stream) {
+  PIT_TRY(check_levels(levels));
+  if (levels->level[0].space != PIT_HOST) PIT_TRY(pit_device_wait(stream));
+  if (!has_table(levels)) return PIT_OK;
+  void *next = NULL; /* A view starts with its data. */
+  pit_array entry, found;
+  PIT_TRY(pit_select(&entry, &levels->table, 0, PIT_NEXT));
+  PIT_TRY(pit_member(&entry, &entry, 0, PIT_OPAQUE(sizeof next)));
+  PIT_TRY(pit_wrap(&found, &next, PIT_HOST, entry.dtype, PIT_SCALAR, NULL));
+  PIT_TRY(pit_copy(&found, &entry, stream));
+  for (int turn = 0; turn < levels->count; turn++) {
+    if (levels->level[PIT_NEXT].data == next) return PIT_OK;
+    turn_descriptors(levels);
+  }
+  return pit_fail(PIT_ERROR_ARGUMENT, "expected one of the levels in their table, found %p", next);
+}
+
+pit_status pit_levels_sync(pit_levels *levels, pit_stream stream) {
+  PIT_OPERATION(follow_table(levels, stream));
+}
+
+typedef struct {
+  pit_levels *levels;
+  pit_step_function *step;
+  void *context;
+  int64_t steps;
+} stretch;
+
+static pit_status take_steps(const stretch *work, pit_stream stream) {
+  for (int64_t done = 0; done < work->steps; done++) {
+    PIT_TRY(work->step(work->context, work->levels, stream));
+    PIT_TRY(swap(work->levels, stream));
+  }
+  return PIT_OK;
+}
+
+/* Captured steps have not happened, so they turn a copy. */
+static pit_status capture_cycles(const void *context, pit_stream stream) {
+  stretch cycles = *(const stretch *)context;
+  pit_levels copy = *cycles.levels;
+  cycles.levels = &copy;
+  return take_steps(&cycles, stream);
+}
+
+static pit_status run(stretch work, pit_stream stream) {
+  PIT_TRY(check_levels(work.levels));
+  if (!work.step) return pit_fail(PIT_ERROR_ARGUMENT, "step is NULL");
+  if (work.steps < 0)
+    return pit_fail(PIT_ERROR_ARGUMENT, "expected 0 or more steps, found %" PRId64, work.steps);
+  const pit_array *level = &work.levels->level[0];
+  stretch cycles = work;
+  cycles.steps = pit_round_up(GRAPH_STEPS, work.levels->count);
+  bool on_gpu = level->space == PIT_DEVICE || level->space == PIT_MANAGED;
+  if (on_gpu && pit_shape_count(&level->shape) > 0 && work.steps >= 2 * cycles.steps) {
+    pit_status status = pit_device_replay(capture_cycles, &cycles, work.steps / cycles.steps,
+                                          level->device, stream);
+    /* Nothing was enqueued if the stream is being captured, or a step cannot be. */
+    if (status == PIT_OK) work.steps %= cycles.steps;
+    if (status != PIT_ERROR_CAPTURE) PIT_TRY(status);
+  }
+  return take_steps(&work, stream);
+}
+
+pit_status pit_levels_replay(pit_levels *levels, pit_step_function *step, void *context,
+                             int64_t steps, pit_stream stream) {
+  PIT_OPERATION(run((stretch){levels, step, context, steps}, stream));
+}

@@ -1,0 +1,150 @@
+#include "capture.h"
+
+enum { CELLS = 7 };
+
+/* The oldest level, moved one cell along, so every step shows in the result. */
+static pit_status shift_oldest(void *calls, const pit_levels *levels, pit_stream stream) {
+  const pit_array *next = &levels->level[PIT_NEXT], *oldest = &levels->level[levels->count - 1];
+  pit_array to[2], from[2];
+  ++*(int *)calls;
+  ASSERT_OK(pit_slice(&to[0], next, 0, 1, CELLS, 1));
+  ASSERT_OK(pit_slice(&from[0], oldest, 0, 0, CELLS - 1, 1));
+  ASSERT_OK(pit_slice(&to[1], next, 0, 0, 1, 1));
+  ASSERT_OK(pit_slice(&from[1], oldest, 0, CELLS - 1, CELLS, 1));
+  return pit_copy_many(to, from, 2, stream);
+}
+
+static void upload(const pit_array *level, int32_t *cells, pit_stream stream) {
+  pit_array host;
+  ASSERT_OK(pit_wrap(&host, cells, PIT_HOST, PIT_I32, PIT_DIMS(CELLS), NULL));
+  ASSERT_OK(pit_copy(level, &host, stream));
+}
+
+TEST_SPACES(steps_follow_the_history) {
+  enum { MOST_STEPS = 150 };
+  pit_stream stream = new_stream();
+  FOR_CASES (12) {
+    int count = (int)random_between(2, PIT_MAX_LEVELS), calls = 0, time = 0;
+    int steps = (int)random_between(0, MOST_STEPS);
+    int32_t history[MOST_STEPS + PIT_MAX_LEVELS][CELLS];
+    pit_levels levels;
+    ASSERT_OK(pit_levels_alloc(&levels, count, space, PIT_I32, PIT_DIMS(CELLS), NULL));
+    for (; time < count - 1; time++) {
+      random_bytes(history[time], sizeof history[time]);
+      upload(&levels.level[PIT_NEXT], history[time], stream);
+      ASSERT_OK(pit_levels_swap(&levels, stream));
+    }
+    for (; time < count - 1 + steps; time++)
+      for (int x = 0; x < CELLS; x++) history[time][(x + 1) % CELLS] = history[time - count + 1][x];
+    ASSERT_OK(pit_levels_replay(&levels, shift_oldest, &calls, steps, stream));
+    ASSERT_OK(pit_levels_sync(&levels, stream));
+    for (int age = 1; age < count; age++)
+      for (int x = 0; x < CELLS; x++)
+        ASSERT(value_at(&levels.level[age], PIT_DIMS(x)) == history[time - age][x]);
+    if (space == PIT_DEVICE && steps > 100) ASSERT(calls < steps);
+    ASSERT_OK(pit_levels_free(&levels));
+  }
+  end_stream(stream);
+}
+
+/* Level `age` was level `age - turns` at first. */
+static void check_turned(const pit_levels *levels, const pit_levels *first, const pit_i32_1d *views,
+                         int turns) {
+  pit_i32_1d found[3];
+  read_bytes(found, views, levels->table.space, sizeof found);
+  for (int age = 0; age < 3; age++) {
+    ASSERT(levels->level[(age + turns) % 3].data == first->level[age].data);
+    ASSERT(found[(age + turns) % 3].data == first->level[age].data);
+  }
+}
+
+TEST_SPACES(a_table_turns_with_each_swap_and_each_replay) {
+  pit_stream stream = new_stream();
+  pit_levels levels;
+  const pit_i32_1d *views;
+  ASSERT_OK(pit_levels_alloc(&levels, 3, space, PIT_I32, PIT_DIMS(CELLS), NULL));
+  const pit_levels first = levels;
+  ASSERT_OK(PIT_LEVELS_TABLE(&views, &levels, stream));
+  ASSERT_REFUSED(PIT_LEVELS_TABLE(&views, &levels, stream), PIT_ERROR_ARGUMENT, "found one");
+  ASSERT_OK(pit_levels_swap(&levels, stream));
+  ASSERT_OK(pit_sync(stream));
+  check_turned(&levels, &first, views, 1);
+#ifdef TEST_CUDA
+  for (int replays = 0, turns = 1; space != PIT_HOST && replays < 4; replays++) {
+    begin_capture(stream);
+    ASSERT_OK(pit_levels_swap(&levels, stream));
+    replay_capture(stream, replays);
+    ASSERT_OK(pit_levels_sync(&levels, stream));
+    check_turned(&levels, &first, views, turns += replays);
+  }
+#endif
+  ASSERT_OK(pit_levels_free(&levels));
+  end_stream(stream);
+}
+
+static pit_status fail_third(void *calls, const pit_levels *levels, pit_stream stream) {
+  (void)levels, (void)stream;
+  return ++*(int *)calls == 3 ? PIT_ERROR_IO : PIT_OK;
+}
+
+TEST_SPACES(bad_levels_and_failing_steps_are_reported) {
+  pit_levels levels = {0};
+  int calls = 0;
+  ASSERT_REFUSED(pit_levels_alloc(&levels, 1, space, PIT_F32, PIT_DIMS(3), NULL),
+                 PIT_ERROR_ARGUMENT, "found 1");
+  ASSERT_REFUSED(pit_levels_alloc(&levels, 9, space, PIT_F32, PIT_DIMS(3), NULL),
+                 PIT_ERROR_ARGUMENT, "found 9");
+  ASSERT_REFUSED(pit_levels_swap(&levels, NULL), PIT_ERROR_ARGUMENT, "zeroed");
+  ASSERT_OK(pit_levels_alloc(&levels, 3, space, PIT_F32, PIT_DIMS(3), NULL));
+  pit_levels first = levels;
+  ASSERT_REFUSED(pit_levels_replay(&levels, fail_third, &calls, -1, NULL), PIT_ERROR_ARGUMENT,
+                 "found -1");
+  ASSERT_REFUSED(pit_levels_replay(&levels, fail_third, &calls, 500, NULL), PIT_ERROR_IO, "");
+  bool captured = space == PIT_DEVICE || space == PIT_MANAGED;
+  ASSERT(levels.level[captured ? 0 : 2].data == first.level[0].data);
+  if (captured)
+    ASSERT_REFUSED(pit_levels_replay(&levels, fail_third, &calls, 500, NULL), PIT_ERROR_ARGUMENT,
+                   "found none");
+  ASSERT_OK(pit_levels_free(&levels));
+  ASSERT_REFUSED(pit_levels_swap(&first, NULL), PIT_ERROR_OWNERSHIP, "");
+}
+
+#ifdef TEST_CUDA
+static pit_status upload_count(void *calls, const pit_levels *levels, pit_stream stream) {
+  int32_t value = *(int *)calls + 1;
+  pit_array host;
+  ASSERT_OK(pit_wrap(&host, &value, PIT_HOST, PIT_I32, PIT_SCALAR, NULL));
+  pit_status status = pit_copy(&levels->level[PIT_NEXT], &host, stream);
+  *(int *)calls += status == PIT_OK;
+  return status;
+}
+
+TEST(steps_that_no_graph_can_hold_run_one_by_one) {
+  pit_levels levels;
+  int calls = 0;
+  ASSERT_OK(pit_levels_alloc(&levels, 2, PIT_DEVICE, PIT_I32, PIT_SCALAR, NULL));
+  ASSERT_OK(pit_levels_replay(&levels, upload_count, &calls, 201, NULL));
+  ASSERT_OK(pit_sync(NULL));
+  ASSERT(value_at(&levels.level[PIT_NOW], PIT_SCALAR) == 201);
+  ASSERT_OK(pit_levels_free(&levels));
+}
+#endif
+
+#ifdef PIT_DOUBLE
+static pit_status fill_next(void *context, const pit_levels *levels, pit_stream stream) {
+  return pit_fill(&levels->level[PIT_NEXT], PIT_I32, context, stream);
+}
+
+TEST(a_thousand_steps_add_no_transfer_and_no_wait) {
+  pit_levels levels;
+  int32_t value = 0x01020304;
+  ASSERT_OK(pit_levels_alloc(&levels, 2, PIT_DEVICE, PIT_I32, PIT_DIMS(CELLS), NULL));
+  const double_counters before = double_count();
+  ASSERT_OK(pit_levels_replay(&levels, fill_next, &value, 1000, NULL));
+  ASSERT_EQ(double_count().transfers, before.transfers);
+  ASSERT_EQ(double_count().waits, before.waits);
+  ASSERT_EQ(double_count().pending, before.pending + 1000);
+  ASSERT_EQ(double_count().live_streams, before.live_streams);
+  ASSERT_OK(pit_levels_free(&levels));
+}
+#endif

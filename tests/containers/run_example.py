@@ -1,0 +1,24 @@
+"""Runs an example that checks its own result: run_example.py host|gpu PROGRAM."""
+
+import os
+import subprocess
+import sys
+
+SKIPPED = 77
+
+
+def main(suite, program):
+    hidden = {"CUDA_VISIBLE_DEVICES": ""} if suite == "host" else {}
+    done = subprocess.run(
+        [program], env=os.environ | hidden, stdout=subprocess.PIPE, text=True, check=False
+    )
+    print(done.stdout)
+    if done.returncode != 0:
+        return done.returncode
+    if suite == "gpu" and "in host memory" in done.stdout:
+        return SKIPPED
+    return 0 if done.stdout.endswith(": 0 mistakes\n") else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
