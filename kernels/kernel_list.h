@@ -3,6 +3,7 @@
 #define PIT_KERNELS_KERNEL_LIST_H
 
 #include "batch.h"
+#include "batch_table.h"
 #include "convert_rows.h"
 #include "copy_rows.h"
 #include "fill.h"
@@ -44,6 +45,7 @@
   X(FILL_1, pit_fill_arguments, pit_fill_body, 1)                                                  \
   X(FILL_4, pit_fill_arguments, pit_fill_body, 4)                                                  \
   PIT_KERNELS_BY_SIZE(X, TILE, pit_tile_arguments, pit_tile_body)                                  \
+  X(TABLE, pit_table_arguments, pit_table_body, 0)                                                 \
   X(BATCH, pit_batch_arguments, pit_batch_body, 0)                                                 \
   PIT_KERNELS_BY_SIZE(X, HALO, pit_halo_arguments, pit_halo_body)                                  \
   X(RECORDS, pit_records_arguments, pit_records_body, PIT_RECORDS_DIRECT)                          \

@@ -69,7 +69,8 @@ typedef enum {
   PIT_ERROR_CUDA = 13,      /**< CUDA reported a failure. */
   PIT_ERROR_CAPTURE = 14,   /**< The operation cannot be part of a CUDA graph. */
   PIT_ERROR_IO = 15,        /**< A file could not be read or written. */
-  PIT_ERROR_FORMAT = 16     /**< A file's contents are not what its format requires. */
+  PIT_ERROR_FORMAT = 16,    /**< A file's contents are not what its format requires. */
+  PIT_ERROR_MPI = 17        /**< MPI reported a failure, or another rank did during a step. */
 } pit_status;
 
 /** Where an array's memory is. */

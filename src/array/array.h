@@ -12,36 +12,36 @@ pit_status pit_check_dtype(pit_dtype dtype);
 pit_status pit_check_space(pit_space space);
 
 /* Whether `from` converts to `to`. Both are valid. */
-pit_status pit_check_conversion(pit_dtype to, pit_dtype from);
+PIT_PRIVATE_API pit_status pit_check_conversion(pit_dtype to, pit_dtype from);
 
 /* Rank, extents and total size. `dtype` is valid. */
-pit_status pit_check_shape(const pit_dims *shape, pit_dtype dtype);
+PIT_PRIVATE_API pit_status pit_check_shape(const pit_dims *shape, pit_dtype dtype);
 
 /* Everything but `data` and the allocation. */
 pit_status pit_check_geometry(const pit_array *array);
 
 /* Everything, and that its memory has not been freed. `array` may be NULL. */
-pit_status pit_check_array(const pit_array *array);
+PIT_PRIVATE_API pit_status pit_check_array(const pit_array *array);
 
 /* The same for an array that will be written: not read-only. */
-pit_status pit_check_writable(const pit_array *array);
+PIT_PRIVATE_API pit_status pit_check_writable(const pit_array *array);
 
 pit_status pit_check_axis(const pit_array *array, int axis);
 
 /* That `dims` has one entry for each of `rank` axes; `name` is its name in the message. */
-pit_status pit_check_rank(const char *name, const pit_dims *dims, int rank);
+PIT_PRIVATE_API pit_status pit_check_rank(const char *name, const pit_dims *dims, int rank);
 
 /* That `axes` names each of `rank` axes once. */
-pit_status pit_check_permutation(const char *name, const pit_dims *axes, int rank);
+PIT_PRIVATE_API pit_status pit_check_permutation(const char *name, const pit_dims *axes, int rank);
 
 /* That the shape of `found` is that of `expected`. */
-pit_status pit_check_same_shape(const pit_array *expected, const pit_array *found);
+PIT_PRIVATE_API pit_status pit_check_same_shape(const pit_array *expected, const pit_array *found);
 
 /* Checks and stores halo widths, and changes nothing else. */
 pit_status pit_set_halo(pit_array *array, const pit_dims *halo);
 
 /* The number of elements of a valid shape. */
-int64_t pit_shape_count(const pit_dims *shape);
+PIT_PRIVATE_API int64_t pit_shape_count(const pit_dims *shape);
 
 /* The extent of an axis with its halo. */
 static inline int64_t pit_full_extent(const pit_array *array, int axis) {

@@ -5,10 +5,15 @@
 #include <inttypes.h>
 #include <ndpitch/types.h>
 
-void pit_set_error(const char *format, ...) __attribute__((format(printf, 1, 2), cold));
+/* Exported for ndpitch-mpi of the same version, and for nobody else. */
+#define PIT_PRIVATE_API PIT_API
+
+PIT_PRIVATE_API void pit_set_error(const char *format, ...)
+    __attribute__((format(printf, 1, 2), cold));
 
 /* Puts "<text>: " in front of the message. */
-void pit_prefix_error(const char *format, ...) __attribute__((format(printf, 1, 2), cold));
+PIT_PRIVATE_API void pit_prefix_error(const char *format, ...)
+    __attribute__((format(printf, 1, 2), cold));
 
 /* Records the message and gives `status`. A macro, so that analysers see the value. */
 #define pit_fail(status, ...) (pit_set_error(__VA_ARGS__), (status))

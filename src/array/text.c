@@ -1,7 +1,5 @@
 #include "array/text.h"
 
-#include "array/error.h"
-
 #include <stdarg.h>
 #include <string.h>
 

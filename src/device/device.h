@@ -11,8 +11,8 @@
 enum { PIT_MAX_DEVICES = 64 };
 
 /* Brackets a public call, so that profilers show it by name. */
-void pit_trace_begin(const char *name);
-void pit_trace_end(void);
+PIT_PRIVATE_API void pit_trace_begin(const char *name);
+PIT_PRIVATE_API void pit_trace_end(void);
 
 /* The body of a public call that evaluates `work`: traces it, and names it in a failure. */
 #define PIT_OPERATION(work)                                                                        \
@@ -22,7 +22,7 @@ void pit_trace_end(void);
   return pit_named(__func__, outcome)
 
 /* Refuses, with `reason` in the message, when `stream` is being captured into a graph. */
-pit_status pit_device_refuse_capture(pit_stream stream, const char *reason);
+PIT_PRIVATE_API pit_status pit_device_refuse_capture(pit_stream stream, const char *reason);
 
 /* Waits for a stream so that the CPU may touch what it worked on. Refused during capture. */
 pit_status pit_device_wait(pit_stream stream);
@@ -31,9 +31,9 @@ pit_status pit_device_wait(pit_stream stream);
 typedef struct CUevent_st *pit_fence;
 
 /* Places `*fence` at the end of `stream`, making it if it is NULL. */
-pit_status pit_fence_place(pit_fence *fence, pit_stream stream);
-pit_status pit_fence_wait(pit_fence fence);
-void pit_fence_destroy(pit_fence fence);
+PIT_PRIVATE_API pit_status pit_fence_place(pit_fence *fence, pit_stream stream);
+PIT_PRIVATE_API pit_status pit_fence_wait(pit_fence fence);
+PIT_PRIVATE_API void pit_fence_destroy(pit_fence fence);
 
 /* Sets the device and the context of a block that is about to be allocated. */
 pit_status pit_device_place(pit_block *block);

@@ -3,3 +3,5 @@ device_sources = files('context.c', 'lane.c', 'launch.c', 'memory.c', 'pool.c', 
 absent_sources = files('absent.c', 'trace.c')
 device_sources += files('graph.c', 'packed.c', 'texture.c')
 absent_sources += files('absent_containers.c')
+device_sources += files('process.c')
+absent_sources += files('absent_process.c')

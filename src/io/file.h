@@ -28,6 +28,6 @@ pit_status pit_output_write(const pit_output *output, const void *bytes, int64_t
 
 /* Puts the new contents in place if `status` is PIT_OK, else drops them. Gives the first failure.
  */
-pit_status pit_output_close(pit_output *output, pit_status status);
+PIT_PRIVATE_API pit_status pit_output_close(pit_output *output, pit_status status);
 
 #endif

@@ -107,7 +107,7 @@ static pit_status save(const char *path, const pit_array *array, pit_stream stre
   PIT_TRY(pit_named("array", pit_check_array(array)));
   if (array->space != PIT_HOST)
     PIT_TRY(pit_device_refuse_capture(stream, "saving a file waits for the stream"));
-  pit_dtype dtype = array->dtype == PIT_BF16 ? PIT_F32 : array->dtype;
+  pit_dtype dtype = pit_npy_saved_dtype(array->dtype);
   pit_stored stored = {.shape = array->shape, .item_bytes = PIT_DTYPE_BYTES(dtype), .dtype = dtype};
   pit_output output;
   PIT_TRY(pit_npy_create(&output, &stored.offset_bytes, path, dtype, NULL, &array->shape));

@@ -18,12 +18,13 @@ typedef struct {
 } pit_npy_file;
 
 /* Close `*file` even on failure. */
-pit_status pit_npy_open(pit_npy_file *file, const char *path);
-void pit_npy_close(pit_npy_file *file);
+PIT_PRIVATE_API pit_status pit_npy_open(pit_npy_file *file, const char *path);
+PIT_PRIVATE_API void pit_npy_close(pit_npy_file *file);
 
 /* Opens `*output` and writes the header of a C-order file. With a table's `record`, the elements
  * are its structs. After success `pit_output_close` must follow. */
-pit_status pit_npy_create(pit_output *output, int64_t *data_offset_bytes, const char *path,
-                          pit_dtype dtype, const pit_record_type *record, const pit_dims *shape);
+PIT_PRIVATE_API pit_status pit_npy_create(pit_output *output, int64_t *data_offset_bytes,
+                                          const char *path, pit_dtype dtype,
+                                          const pit_record_type *record, const pit_dims *shape);
 
 #endif

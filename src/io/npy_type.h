@@ -23,10 +23,15 @@ void pit_npy_type_release(pit_npy_type *type);
 pit_dtype pit_npy_type_stored(const pit_npy_type *type);
 
 /* The dtype that `pit_npy_decode` leaves. It is never larger than the file's. */
-pit_dtype pit_npy_type_decoded(const pit_npy_type *type);
+PIT_PRIVATE_API pit_dtype pit_npy_type_decoded(const pit_npy_type *type);
 
 /* Turns `count` adjacent elements of the file into adjacent ones of the decoded dtype, in place. */
-void pit_npy_decode(const pit_npy_type *type, char *elements, int64_t count);
+PIT_PRIVATE_API void pit_npy_decode(const pit_npy_type *type, char *elements, int64_t count);
+
+/* NumPy has no bf16. */
+static inline pit_dtype pit_npy_saved_dtype(pit_dtype dtype) {
+  return dtype == PIT_BF16 ? PIT_F32 : dtype;
+}
 
 enum { PIT_NPY_DESCR_BYTES = 16 };
 

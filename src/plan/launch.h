@@ -24,6 +24,7 @@ typedef struct {
     pit_rows_arguments rows;
     pit_fill_arguments fill;
     pit_tile_arguments tile;
+    pit_table_arguments table;
     pit_batch_arguments batch;
     pit_halo_arguments halo;
   } arguments;

@@ -2,6 +2,7 @@
 #ifndef PIT_PLAN_MOVE_H
 #define PIT_PLAN_MOVE_H
 
+#include "array/error.h"
 #include "array/numbers.h"
 
 #include <ndpitch/types.h>
@@ -33,7 +34,7 @@ typedef enum { PIT_DST, PIT_SRC } pit_side;
 static inline pit_side pit_other_side(pit_side side) { return side == PIT_DST ? PIT_SRC : PIT_DST; }
 
 /* The canonical move between valid arrays of one shape. False when they have no elements. */
-bool pit_move_between(pit_move *move, const pit_array *dst, const pit_array *src);
+PIT_PRIVATE_API bool pit_move_between(pit_move *move, const pit_array *dst, const pit_array *src);
 
 /* Restores the canonical form after extents, strides or dtypes were changed. axes[0] must still be
  * adjacent elements on both sides. */

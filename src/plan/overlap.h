@@ -6,10 +6,10 @@
 #include "plan/move.h"
 
 /* False only if no byte belongs to both sides. */
-bool pit_sides_may_meet(const pit_move *first, pit_side first_side, const pit_move *second,
-                        pit_side second_side);
+PIT_PRIVATE_API bool pit_sides_may_meet(const pit_move *first, pit_side first_side,
+                                        const pit_move *second, pit_side second_side);
 
 /* Refuses a move that may write a byte twice. */
-pit_status pit_check_distinct_dst(const pit_move *move);
+PIT_PRIVATE_API pit_status pit_check_distinct_dst(const pit_move *move);
 
 #endif

@@ -5,6 +5,7 @@ Usage: test_install.py MESON_BUILD_FOLDER
 
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -127,6 +128,8 @@ class Installed(unittest.TestCase):
 
     def test_the_shared_library_exports_only_what_the_headers_declare(self):
         headers = "".join(path.read_text() for path in self.folder.rglob("*.h"))
+        for path in (Path(__file__).parents[2] / "src").rglob("*.h"):
+            headers += "".join(re.findall(r"^PIT_PRIVATE_API .*", path.read_text(), re.MULTILINE))
         for name in self.check_symbols("--dynamic", self.library("so")):
             self.assertTrue(f"{name}(" in headers, name)
 

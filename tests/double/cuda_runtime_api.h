@@ -169,6 +169,9 @@ cudaError_t cudaMallocManaged(void **memory, size_t size, unsigned flags);
 cudaError_t cudaHostAlloc(void **memory, size_t size, unsigned flags);
 cudaError_t cudaFree(void *memory);
 cudaError_t cudaFreeHost(void *memory);
+#define cudaHostRegisterPortable 0x01
+cudaError_t cudaHostRegister(void *memory, size_t size, unsigned flags);
+cudaError_t cudaHostUnregister(void *memory);
 cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, const void *pointer);
 
 cudaError_t cudaMemPoolCreate(cudaMemPool_t *pool, const struct cudaMemPoolProps *properties);
