@@ -12,6 +12,7 @@ subdir('gen')
 subdir('include')
 subdir('kernels')
 subdir('src')
+subdir('src/mpi')
 if get_option('examples')
   subdir('examples')
 endif
@@ -23,5 +24,6 @@ subdir('tests')
 summary({
   'CUDA': have_cuda ? '@0@ (@1@)'.format(toolkit['version'][0], nvcc.full_path()) : 'no: host only',
   'GPU architectures': have_cuda ? ', '.join(toolkit['architecture']) : 'none',
+  'MPI': have_mpi ? mpi_dep.version() : 'no',
   'highest generated rank': get_option('max_rank'),
 })

@@ -22,6 +22,8 @@ is_present() {
     libc6-dev) cc -E -include stdio.h -x c /dev/null ;;
     ninja-build) has ninja ;;
     check) pkg-config --exists check ;;
+    libopenmpi-dev) has mpicc ;;
+    openmpi-bin) has mpirun ;;
     python3-venv) python3 -c 'import ensurepip' ;;
     *) has "$1" ;;
   esac &> /dev/null
@@ -62,6 +64,7 @@ need_build_tools() { need_packages gcc g++ libc6-dev python3 meson ninja-build p
 need_test_tools() {
   need_build_tools
   need_packages check
+  need_packages libopenmpi-dev openmpi-bin
   need_python_modules numpy
 }
 

@@ -1,0 +1,117 @@
+/* Running a plan. A rank that fails still sends all its messages, tagged so, and nobody hangs. */
+#include "mpi/plan.h"
+#include "mpi/sizes.h"
+
+#include <stdatomic.h>
+
+enum { TAG_DATA, TAG_FAILED };
+
+static pit_status post_link(pit_mpi_plan *plan, int64_t round, int number, pit_direction direction,
+                            int tag) {
+  const pit_mpi_link *link = &plan->links[number];
+  char *data = pit_mpi_mailbox(plan, link, direction, plan->slot).data;
+  int64_t left_bytes =
+      link->shared[direction] ? 0 : pit_mpi_link_bytes(plan, link, direction, round);
+  do {
+    int size_bytes = (int)pit_min(left_bytes, pit_mpi_sizes.message_bytes);
+    void *buffer = size_bytes > 0 ? data : NULL;
+    MPI_Request *request = &plan->requests[plan->request_count];
+    if (direction == PIT_IN)
+      PIT_TRY(
+          PIT_MPI(MPI_Irecv(buffer, size_bytes, MPI_BYTE, link->peer, tag, plan->comm, request)));
+    else
+      PIT_TRY(
+          PIT_MPI(MPI_Isend(buffer, size_bytes, MPI_BYTE, link->peer, tag, plan->comm, request)));
+    plan->request_count++;
+    data = pit_offset(data, size_bytes);
+    left_bytes -= size_bytes;
+  } while (left_bytes > 0);
+  return PIT_OK;
+}
+
+static pit_status post(pit_mpi_plan *plan, int64_t round, int tag) {
+  atomic_thread_fence(memory_order_release);
+  plan->request_count = plan->receive_count = 0;
+  for (int link = 0; link < plan->link_count; link++)
+    PIT_TRY(post_link(plan, round, link, PIT_IN, MPI_ANY_TAG));
+  plan->receive_count = plan->request_count;
+  for (int link = 0; link < plan->link_count; link++)
+    PIT_TRY(post_link(plan, round, link, PIT_OUT, tag));
+  return PIT_OK;
+}
+
+/* Afterwards the outbox is full, and nothing reads the last round's messages any more. */
+static pit_status pack(pit_mpi_plan *plan, int64_t round, pit_stream stream) {
+  if (plan->pulls && plan->traffic.count[PIT_OUT] > 0) /* No copy here would notice a freed one. */
+    return pit_check_array(&plan->traffic.pieces[PIT_OUT]->view);
+  PIT_TRY(pit_mpi_run_copies(plan, round, PIT_OUT, plan->slot, stream));
+  if (!plan->uses_stream || plan->link_count == 0) return PIT_OK;
+  PIT_TRY(pit_sync(stream));
+  return pit_fence_wait(plan->unpacked); /* The last step may have ended on another stream. */
+}
+
+static pit_status send_round(pit_mpi_plan *plan, int64_t round, pit_status status,
+                             pit_stream stream) {
+  if (status == PIT_OK) status = pack(plan, round, stream);
+  return pit_mpi_or(post(plan, round, status == PIT_OK ? TAG_DATA : TAG_FAILED), status);
+}
+
+static pit_status receive_round(pit_mpi_plan *plan, int64_t round, pit_status status,
+                                pit_stream stream) {
+  int slot = plan->slot;
+  plan->slot = (slot + 1) % PIT_SLOTS;
+  PIT_TRY(PIT_MPI(MPI_Waitall(plan->request_count, plan->requests, plan->statuses)));
+  atomic_thread_fence(memory_order_acquire);
+  PIT_TRY(status);
+  for (int message = 0; message < plan->receive_count; message++)
+    if (plan->statuses[message].MPI_TAG == TAG_FAILED)
+      return pit_fail(PIT_ERROR_MPI, "the step failed on MPI rank %d",
+                      plan->statuses[message].MPI_SOURCE);
+  PIT_TRY(pit_mpi_run_copies(plan, round, PIT_IN, slot, stream));
+  bool fenced = plan->sides[PIT_IN].on_gpu && plan->link_count > 0;
+  return fenced ? pit_fence_place(&plan->unpacked, stream) : PIT_OK;
+}
+
+pit_status pit_mpi_finish(pit_mpi_plan *plan, pit_status status, pit_stream stream) {
+  plan->begun = false;
+  for (int64_t round = 0; round < plan->round_count; round++) {
+    if (round > 0) status = send_round(plan, round, status, stream);
+    status = receive_round(plan, round, status, stream);
+  }
+  return status;
+}
+
+static pit_status refuse_capture(const pit_mpi_plan *plan, pit_stream stream) {
+  return plan->uses_stream ? pit_device_refuse_capture(stream, "an exchange through MPI") : PIT_OK;
+}
+
+static pit_status begin(pit_mpi_plan *plan, pit_stream stream) {
+  PIT_REQUIRE(plan);
+  if (plan->begun)
+    return pit_fail(PIT_ERROR_ARGUMENT, "expected pit_mpi_end first: a step is in flight");
+  plan->begun = true;
+  pit_status status = send_round(plan, 0, refuse_capture(plan, stream), stream);
+  return status == PIT_OK ? PIT_OK : pit_mpi_finish(plan, status, stream);
+}
+
+static pit_status end(pit_mpi_plan *plan, pit_stream stream) {
+  PIT_REQUIRE(plan);
+  if (!plan->begun)
+    return pit_fail(PIT_ERROR_ARGUMENT, "expected pit_mpi_begin first: no step is in flight");
+  return pit_mpi_finish(plan, refuse_capture(plan, stream), stream);
+}
+
+pit_status pit_mpi_step(pit_mpi_plan *plan, pit_stream stream) {
+  PIT_TRY(begin(plan, stream));
+  return pit_mpi_finish(plan, PIT_OK, stream);
+}
+
+pit_status pit_mpi_begin(pit_mpi_plan *plan, pit_stream stream) {
+  PIT_OPERATION(begin(plan, stream));
+}
+
+pit_status pit_mpi_end(pit_mpi_plan *plan, pit_stream stream) { PIT_OPERATION(end(plan, stream)); }
+
+pit_status pit_mpi_run(pit_mpi_plan *plan, pit_stream stream) {
+  PIT_OPERATION(pit_mpi_step(plan, stream));
+}
