@@ -1,6 +1,6 @@
 # Each example is one file that nvcc compiles as CUDA, or else the C compiler as plain C.
 example_programs = {}
-foreach name : ['heat', 'phase_space', 'rigid_bodies',
+foreach name : ['phase_space', 'rigid_bodies',
   'many_buffers', 'ping_pong', 'structs_with_strings', 'texture']
   source = files(name + '.c')
   if have_cuda
@@ -10,4 +10,16 @@ foreach name : ['heat', 'phase_space', 'rigid_bodies',
   endif
   example_programs += {name: executable(name, source, dependencies: [ndpitch_dep, cudart_dep],
     link_language: 'c')}
+endforeach
+
+# The two heat programs are plain C, and share such a file.
+heat_solver = files('heat_solver.c')
+if have_cuda
+  heat_solver = custom_target('heat_solver_object', input: heat_solver, output: 'heat_solver.o',
+    depfile: 'heat_solver.d', depends: generated_headers,
+    command: nvcc_compile + nvcc_without_cxx_runtime + ['-x', 'cu'])
+endif
+foreach name, library : {'heat': ndpitch_dep} + (have_mpi ? {'heat_mpi': ndpitch_mpi_dep} : {})
+  example_programs += {name: executable(name, name + '.c', heat_solver,
+    dependencies: [library, cudart_dep])}
 endforeach

@@ -34,6 +34,7 @@ subdir('host')
 subdir('io')
 subdir('index')
 subdir('containers')
+subdir('mpi')
 subdir('grids')
 subdir('build')
 

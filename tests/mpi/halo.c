@@ -1,0 +1,201 @@
+/* The reference is the single-process halo fill of the global array. */
+#include "kernel.h"
+#include "mpi/plan.h"
+#include "ranks.h"
+
+enum { MAX_FIELDS = 3 };
+
+typedef struct {
+  pit_dims halo;
+  pit_array padded, whole; /* the global array, with its ghosts and as their interior */
+  test_block cells;        /* this rank's block with its ghosts */
+} field;
+
+static pit_dims widened(pit_dims shape, const pit_dims *halo) {
+  for (int axis = 0; axis < shape.rank; axis++) shape.at[axis] += 2 * halo->at[axis];
+  return shape;
+}
+
+/* Halos are often wider than blocks, and sometimes than the whole array. */
+static field random_field(pit_dims shape) {
+  static const pit_dtype dtypes[] = {PIT_U8, PIT_F32, PIT_F64, PIT_C128};
+  field made = {.halo.rank = shape.rank};
+  for (int axis = 0; axis < shape.rank; axis++)
+    made.halo.at[axis] = random_between(0, shape.rank > 3 ? 1 : one_in(4) ? 5 : 2);
+  made.padded = random_whole(RANDOM_OF(dtypes), widened(shape, &made.halo));
+  ASSERT_OK(pit_interior(&made.whole, &made.padded, made.halo));
+  return made;
+}
+
+static void random_rules(pit_halo_rules *rules, int rank) {
+  static const int16_t values[] = {3, 77, 101};
+  for (int side = 0; side < 2 * rank; side++)
+    *(side % 2 ? &rules->high[side / 2] : &rules->low[side / 2]) =
+        (pit_halo_rule){(pit_boundary)random_between(PIT_LEAVE, PIT_CONSTANT), PIT_I16,
+                        one_in(4) ? NULL : &RANDOM_OF(values)};
+}
+
+/* Which of a block's cells to take from the global array. */
+typedef enum { SOURCES, FACES, ALL } cell_choice;
+
+static bool is_chosen(const field *it, const pit_mpi_decomposition *parts,
+                      const pit_halo_rules *rules, const pit_dims *index, cell_choice choice) {
+  int ghost_axes = 0, left_axes = 0;
+  for (int axis = 0; axis < index->rank; axis++) {
+    int64_t local = index->at[axis] - it->halo.at[axis];
+    int64_t global = local + parts->block.start.at[axis];
+    ghost_axes += local < 0 || local >= parts->block.shape.at[axis];
+    left_axes += (global < 0 && rules->low[axis].boundary == PIT_LEAVE) ||
+                 (global >= parts->shape.at[axis] && rules->high[axis].boundary == PIT_LEAVE);
+  }
+  return choice == ALL || (choice == FACES && ghost_axes <= 1) || ghost_axes == left_axes;
+}
+
+static void expect_cells(const field *it, const pit_mpi_decomposition *parts,
+                         const pit_halo_rules *rules, cell_choice choice) {
+  if (!has_block(parts)) return;
+  pit_array expected = expected_view(&it->cells.memory, &it->cells.array);
+  pit_array part = part_of(&it->padded, parts);
+  FOR_INDICES (index, expected.shape) {
+    if (is_chosen(it, parts, rules, &index, choice))
+      memcpy(naive_address(&expected, &index), naive_address(&part, &index),
+             (size_t)PIT_DTYPE_BYTES(part.dtype));
+  }
+}
+
+static void check_step(pit_mpi_plan *plan, field *fields, int count,
+                       const pit_mpi_decomposition *parts, const pit_halo_rules *rules,
+                       bool faces_only) {
+  for (field *it = fields; it < fields + count; it++) {
+    unsigned char *bytes = it->padded.data;
+    for (int64_t at = 0; at < pit_count(&it->padded) * PIT_DTYPE_BYTES(it->padded.dtype); at++)
+      bytes[at]++;
+    expect_cells(it, parts, rules, SOURCES);
+    store_expected(&it->cells.memory);
+    ASSERT_OK(pit_halo_fill_sides(&it->whole, rules, NULL));
+    expect_cells(it, parts, rules, faces_only ? FACES : ALL);
+  }
+  ASSERT_OK(pit_mpi_begin(plan, NULL));
+  ASSERT_OK(pit_mpi_end(plan, NULL));
+  ASSERT_OK(pit_sync(NULL));
+  for (field *it = fields; it < fields + count; it++) ASSERT_AS_EXPECTED(&it->cells.memory);
+}
+
+TEST(ghosts_get_what_the_global_array_has) {
+  FOR_CASES (30) {
+    cut_table cuts;
+    pit_dims shape = random_shape((int)random_between(1, 4), 150);
+    pit_mpi_decomposition parts = random_parts(shape, cuts);
+    pit_halo_rules rules = {0};
+    random_rules(&rules, shape.rank);
+    pit_mpi_halo_options options = {.faces_only = one_in(3), .rules = &rules};
+    int count = (int)random_between(1, MAX_FIELDS);
+    field fields[MAX_FIELDS];
+    pit_array blocks[MAX_FIELDS];
+    for (int number = 0; number < count; number++) fields[number] = random_field(shape);
+    choose_sizes(one_in(2));
+    diverge();
+    choose_random_paths();
+    pit_space space = random_space();
+    for (field *it = fields; it < fields + count; it++) {
+      if (one_in(6)) space = random_space();
+      it->cells.array = random_view(&it->cells.memory, space, it->padded.dtype,
+                                    widened(parts.block.shape, &it->halo));
+      ASSERT_OK(pit_interior(&blocks[it - fields], &it->cells.array, it->halo));
+    }
+    pit_mpi_plan *plan;
+    ASSERT_OK(pit_mpi_plan_halo(&plan, blocks, count, &parts, &options));
+    for (int step = 0; step < 3; step++)
+      check_step(plan, fields, count, &parts, &rules, options.faces_only);
+    pit_mpi_plan_destroy(plan);
+    for (field *it = fields; it < fields + count; it++) {
+      watch_end(&it->cells.memory);
+      ASSERT_OK(pit_free(&it->padded));
+    }
+  }
+}
+
+static pit_array block_with_halo(const pit_mpi_decomposition *parts, pit_space space,
+                                 pit_dims halo) {
+  pit_array block;
+  choose_sizes(false);
+  ASSERT_OK(
+      pit_alloc(&block, space, PIT_F32, parts->block.shape, &(pit_alloc_options){.halo = halo}));
+  return block;
+}
+
+static const pit_mpi_halo_options periodic = {.boundary = PIT_PERIODIC};
+
+/* Nothing waits between the steps, so a rank that runs ahead must not overwrite what a slower one
+ * has yet to read. Each step hands every value one rank on. */
+TEST_SPACES(steps_without_waits_stay_in_order) {
+  enum { STEPS = 11 };
+  pit_mpi_decomposition parts = chosen_parts(PIT_DIMS(rank_count));
+  pit_array block = block_with_halo(&parts, space, PIT_DIMS(1)), ghost;
+  ASSERT_OK(pit_slice(&ghost, &block, 0, -1, 0, 1));
+  ASSERT_OK(pit_fill(&block, PIT_I32, &my_rank, NULL));
+  setenv("NDPITCH_MPI_SHARED_MEMORY", "1", 1);
+  setenv("NDPITCH_MPI_CUDA_AWARE", "0", 1);
+  pit_mpi_plan *plan;
+  ASSERT_OK(pit_mpi_plan_halo(&plan, &block, 1, &parts, &periodic));
+  unsetenv("NDPITCH_MPI_CUDA_AWARE");
+  if (rank_count > 1) ASSERT(plan->links->shared[PIT_OUT]);
+  for (int step = 0; step < STEPS; step++) {
+    ASSERT_OK(pit_mpi_run(plan, NULL));
+    ASSERT_OK(pit_copy(&block, &ghost, NULL));
+  }
+  ASSERT_OK(pit_sync(NULL));
+  ASSERT_EQ(value_at(&block, PIT_DIMS(0)), (my_rank + STEPS * (rank_count - 1)) % rank_count);
+  pit_mpi_plan_destroy(plan);
+  ASSERT_OK(pit_free(&block));
+}
+
+TEST(bad_halo_arguments_are_refused_on_every_rank) {
+  bool last = my_rank == rank_count - 1;
+  pit_mpi_decomposition parts = chosen_parts(PIT_DIMS(16, 3));
+  pit_array block = block_with_halo(&parts, PIT_HOST, PIT_DIMS(1, 1));
+  pit_array wider = block_with_halo(&parts, PIT_HOST, PIT_DIMS(1, 1 + last));
+  pit_array vast = block_with_halo(&parts, PIT_HOST, PIT_DIMS(1, 100000));
+  pit_mpi_plan *plan = NULL;
+  pit_mpi_halo_options options = {.boundary = last ? 9 : PIT_CLAMP};
+  ASSERT_REFUSED(pit_mpi_plan_halo(&plan, &block, 1, &parts, &options), PIT_ERROR_ARGUMENT,
+                 "expected a boundary from 0 to 5, found 9");
+  ASSERT_REFUSED(pit_mpi_plan_halo(&plan, &block, last ? -1 : 1, &parts, NULL), PIT_ERROR_ARGUMENT,
+                 "found -1");
+  ASSERT_REFUSED(pit_mpi_plan_halo(&plan, &vast, 1, &parts, &periodic), PIT_ERROR_OVERFLOW,
+                 "boxes");
+  if (rank_count > 1) {
+    ASSERT_REFUSED(pit_mpi_plan_halo(&plan, &wider, 1, &parts, NULL), PIT_ERROR_ARGUMENT,
+                   "found [block 0 f32 halo (1, 2)");
+    ASSERT_REFUSED(pit_mpi_plan_halo(&plan, &block, 1, &parts, last ? &periodic : NULL),
+                   PIT_ERROR_ARGUMENT, "boundaries 1 1 1 1");
+  }
+  ASSERT(plan == NULL);
+  ASSERT_OK(pit_free(&block));
+  ASSERT_OK(pit_free(&wider));
+  ASSERT_OK(pit_free(&vast));
+}
+
+#ifdef PIT_DOUBLE
+TEST(packing_and_unpacking_are_one_launch_each) {
+  pit_mpi_decomposition parts = chosen_parts(PIT_DIMS(40, 38, 36));
+  pit_array blocks[4];
+  for (int number = 0; number < COUNT_OF(blocks); number++)
+    blocks[number] = block_with_halo(&parts, PIT_DEVICE, PIT_DIMS(2, 2, 2));
+  setenv("NDPITCH_MPI_CUDA_AWARE", "0", 1);
+  pit_mpi_plan *plan;
+  ASSERT_OK(pit_mpi_plan_halo(&plan, blocks, COUNT_OF(blocks), &parts, &periodic));
+  int64_t allocations = double_count().allocations,
+          tables = double_kernel_launches(PIT_KERNEL_TABLE);
+  int64_t launches = double_count().launches;
+  ASSERT_OK(pit_mpi_begin(plan, NULL));
+  ASSERT_EQ(double_count().launches - launches, rank_count > 1);
+  ASSERT_OK(pit_mpi_end(plan, NULL));
+  /* Small transfers from several peers share a launch of their own. */
+  ASSERT(double_count().launches - launches <= (rank_count > 2 ? 3 : rank_count));
+  ASSERT_EQ(double_kernel_launches(PIT_KERNEL_TABLE) - tables, rank_count > 1 ? 2 : 1);
+  ASSERT_EQ(double_count().allocations, allocations);
+  pit_mpi_plan_destroy(plan);
+  for (int number = 0; number < COUNT_OF(blocks); number++) ASSERT_OK(pit_free(&blocks[number]));
+}
+#endif
