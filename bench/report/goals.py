@@ -72,6 +72,11 @@ GOALS = [
     Goal("records", "Records, to and from AoSoA", DENSE, cases="AoSoA"),
     Goal("record-upload", "Record tables, 1000 at a time", "cudaMemcpy2D", worst=3),
     Goal("record-access", "Record accessors", "SoA by hand", worst=0.98),
+    Goal("mpi-halo", "MPI halos on the CPU", "subarray datatypes", worst=2, cases="^large"),
+    Goal("mpi-halo", "Small MPI halos", "subarray datatypes", worst=1, cases="^small"),
+    Goal("mpi-transpose", "Pencil transposes", "subarray datatypes", worst=2, cases="^large"),
+    Goal("mpi-transpose", "Small pencil transposes", "subarray datatypes", worst=1, cases="^small"),
+    Goal("mpi-device-halo", "MPI halos on the GPU", "cudaMemcpy3D staging", worst=2),
 ]
 
 
