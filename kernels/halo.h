@@ -6,15 +6,12 @@
 #ifndef PIT_KERNELS_HALO_H
 #define PIT_KERNELS_HALO_H
 
-#include "sectors.h"
 #include "walk.h"
+#include "words.h"
 
 #include <ndpitch/halo.h>
 
 enum { PIT_HALO_AXES = 8, PIT_HALO_THREADS = 256 };
-#ifndef PIT_HALO_WORDS_EACH
-#define PIT_HALO_WORDS_EACH 2
-#endif
 
 /* Positions count from the first cell of the axis, ghosts included. */
 typedef struct {
@@ -30,7 +27,6 @@ typedef struct {
   char *start;
   int32_t rank;
   bool splits_elements; /* axes[0] runs over the words of an element */
-  bool prefetches;
   uint32_t end_block[PIT_HALO_AXES], words[PIT_HALO_AXES]; /* of each slab */
   pit_halo_axis axes[PIT_HALO_AXES];                       /* fastest first */
   __attribute__((aligned(PIT_CHUNK_BYTES))) char values[2 * PIT_HALO_AXES][PIT_CHUNK_BYTES];
@@ -48,7 +44,7 @@ PIT_INLINE uint32_t pit_source_depth(uint32_t gap, uint32_t extent, int boundary
 }
 
 typedef struct {
-  uint32_t number, value;
+  uint32_t value;
   pit_offsets offsets;
 } pit_ghost;
 
@@ -68,28 +64,23 @@ PIT_INLINE void pit_place_ghost(pit_ghost *ghost, const pit_halo_axis *axis, uin
   ghost->offsets.src += source * axis->stride_bytes;
 }
 
-PIT_INLINE void pit_place_ghosts(pit_ghost ghosts[PIT_HALO_WORDS_EACH],
-                                 const pit_halo_arguments *arguments, int slab) {
+PIT_INLINE pit_ghost pit_find_ghost(const pit_halo_arguments *arguments, int slab,
+                                    uint32_t number) {
+  pit_ghost ghost = {0, {0, 0}};
   const pit_halo_axis *axis = arguments->axes;
   PIT_NO_UNROLL
-  for (int faster = 0; faster <= slab; faster++, axis++) {
-    const pit_radix radix = faster < slab ? axis->whole : axis->ghosts;
-    const uint32_t jump = faster < slab ? 0 : axis->middle.extent;
-    PIT_UNROLL
-    for (int mine = 0; mine < PIT_HALO_WORDS_EACH; mine++) {
-      uint32_t digit = pit_take_digit(&ghosts[mine].number, radix);
-      pit_place_ghost(&ghosts[mine], axis, digit < axis->low_ghosts ? digit : digit + jump);
-    }
-  }
+  for (int faster = 0; faster < slab; faster++, axis++)
+    pit_place_ghost(&ghost, axis, pit_take_digit(&number, axis->whole));
+  const uint32_t digit = pit_take_digit(&number, axis->ghosts);
+  pit_place_ghost(&ghost, axis, digit < axis->low_ghosts ? digit : digit + axis->middle.extent);
   PIT_NO_UNROLL
-  for (int slower = slab + 1; slower < arguments->rank; slower++, axis++) {
-    PIT_UNROLL
-    for (int mine = 0; mine < PIT_HALO_WORDS_EACH; mine++) {
-      uint32_t position = axis->low_ghosts + pit_take_digit(&ghosts[mine].number, axis->middle);
-      ghosts[mine].offsets.dst += position * axis->stride_bytes;
-      ghosts[mine].offsets.src += position * axis->stride_bytes;
-    }
+  for (int slower = slab + 1; slower < arguments->rank; slower++) {
+    axis++;
+    const uint32_t position = axis->low_ghosts + pit_take_digit(&number, axis->middle);
+    ghost.offsets.dst += position * axis->stride_bytes;
+    ghost.offsets.src += position * axis->stride_bytes;
   }
+  return ghost;
 }
 
 PIT_INLINE pit_chunk pit_constant_word(const pit_halo_arguments *arguments, uint32_t value,
@@ -102,32 +93,20 @@ PIT_INLINE pit_chunk pit_constant_word(const pit_halo_arguments *arguments, uint
 PIT_INLINE bool pit_halo_body(const pit_halo_arguments *arguments, pit_thread at, uint32_t phase,
                               int word_bytes) {
   (void)phase;
+  /* Blocks take turns among three stretches, so that the scattered ends of rows wait for memory
+   * while whole rows stream. */
+  const uint32_t stretch = at.blocks / 3;
+  uint32_t block = at.block < 3 * stretch ? at.block % 3 * stretch + at.block / 3 : at.block;
   int slab = 0;
-  while (at.block >= arguments->end_block[slab]) slab++;
-  const uint32_t block = slab == 0 ? at.block : at.block - arguments->end_block[slab - 1];
-  uint32_t numbers[PIT_HALO_WORDS_EACH];
-  pit_ghost ghosts[PIT_HALO_WORDS_EACH];
-  pit_chunk words[PIT_HALO_WORDS_EACH];
-  PIT_UNROLL
-  for (int mine = 0; mine < PIT_HALO_WORDS_EACH; mine++) {
-    numbers[mine] = (block * PIT_HALO_WORDS_EACH + (uint32_t)mine) * PIT_HALO_THREADS + at.thread;
-    const pit_ghost fresh = {numbers[mine], 0, {0, 0}};
-    ghosts[mine] = fresh;
-  }
-  pit_place_ghosts(ghosts, arguments, slab);
-  /* Numbers past the slab's end wrap round to cells of the slab, which are safe to read. */
-  PIT_UNROLL
-  for (int mine = 0; mine < PIT_HALO_WORDS_EACH; mine++) {
-    const pit_ghost *ghost = &ghosts[mine];
-    if (arguments->prefetches && slab == 0) pit_prefetch(arguments->start + ghost->offsets.dst);
-    words[mine] = ghost->value
-                      ? pit_constant_word(arguments, ghost->value, numbers[mine], word_bytes)
-                      : pit_load(arguments->start + ghost->offsets.src, word_bytes);
-  }
-  PIT_UNROLL
-  for (int mine = 0; mine < PIT_HALO_WORDS_EACH; mine++)
-    if (numbers[mine] < arguments->words[slab])
-      pit_store(arguments->start + ghosts[mine].offsets.dst, words[mine], word_bytes);
+  while (block >= arguments->end_block[slab]) slab++;
+  if (slab > 0) block -= arguments->end_block[slab - 1];
+  const uint32_t number = block * at.threads + at.thread;
+  if (number >= arguments->words[slab]) return false;
+  const pit_ghost ghost = pit_find_ghost(arguments, slab, number);
+  pit_store(arguments->start + ghost.offsets.dst,
+            ghost.value ? pit_constant_word(arguments, ghost.value, number, word_bytes)
+                        : pit_load(arguments->start + ghost.offsets.src, word_bytes),
+            word_bytes);
   return false;
 }
 

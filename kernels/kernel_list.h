@@ -10,6 +10,7 @@
 #include "halo.h"
 #include "indices.h"
 #include "records.h"
+#include "reduce.h"
 #include "tile.h"
 
 /* One kernel for each of 1, 2, 4, 8 and 16 bytes, in that order. */
@@ -38,7 +39,7 @@
   PIT_PAIR_KERNEL(X, I64, I32)                                                                     \
   PIT_PAIR_KERNEL(X, I32, I64)
 
-#define PIT_KERNELS(X)                                                                             \
+#define PIT_MOVE_KERNELS(X)                                                                        \
   PIT_KERNELS_BY_SIZE(X, WORDS, pit_rows_arguments, pit_words_body)                                \
   X(CHUNKS_1, pit_rows_arguments, pit_chunks_body, 1)                                              \
   X(CHUNKS_4, pit_rows_arguments, pit_chunks_body, 4)                                              \
@@ -54,5 +55,14 @@
   X(CHECK_INDICES, pit_index_check, pit_indices_body, 0)                                           \
   PIT_PAIR_KERNELS(X)                                                                              \
   X(CONVERT, pit_rows_arguments, pit_convert_any_body, 0)
+
+#define PIT_REDUCE_KERNELS(X)                                                                      \
+  X(SUM_F32, pit_reduce_arguments, pit_reduce_body, PIT_SUM_VARIANT(PIT_F32))                      \
+  X(SUM_F64, pit_reduce_arguments, pit_reduce_body, PIT_SUM_VARIANT(PIT_F64))                      \
+  X(REDUCE_1, pit_reduce_arguments, pit_reduce_body, 1)                                            \
+  X(REDUCE_2, pit_reduce_arguments, pit_reduce_body, 2)                                            \
+  X(REDUCE_4, pit_reduce_arguments, pit_reduce_body, 4)
+
+#define PIT_KERNELS(X) PIT_MOVE_KERNELS(X) PIT_REDUCE_KERNELS(X)
 
 #endif

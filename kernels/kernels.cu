@@ -1,24 +1,12 @@
-/* Turns each kernel body into a CUDA kernel. */
-#include "kernel.h"
-
-/* Lets a body index its arguments where they lie, without a copy for each thread. */
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
-#define IN_PLACE
-#else
-#define IN_PLACE __grid_constant__
-#endif
+/* The kernels that move data. */
+#include "define.h"
 
 #define DEFINE_KERNEL(name, Arguments, body, variant)                                              \
-  static_assert(sizeof(Arguments) <= 4096, "older drivers take 4 KiB of parameters");              \
-  static __global__ void pit_##name(const IN_PLACE Arguments arguments) {                          \
-    extern __shared__ __align__(128) unsigned char shared[];                                       \
-    const pit_thread at = {blockIdx.x, threadIdx.x, gridDim.x, blockDim.x, shared};                \
-    for (uint32_t phase = 0; body(&arguments, at, phase, variant); phase++) __syncthreads();       \
-  }
-PIT_KERNELS(DEFINE_KERNEL)
+  PIT_DEFINE_KERNEL(name, Arguments, body, variant, )
+PIT_MOVE_KERNELS(DEFINE_KERNEL)
 
 const void *pit_kernel_function(pit_kernel kernel) {
-#define ADDRESS(name, Arguments, body, variant) reinterpret_cast<const void *>(pit_##name),
-  static const void *const functions[] = {PIT_KERNELS(ADDRESS)};
-  return functions[kernel];
+  static const void *const functions[] = {PIT_MOVE_KERNELS(PIT_KERNEL_ADDRESS)};
+  const int count = sizeof functions / sizeof functions[0];
+  return kernel < count ? functions[kernel] : pit_reduce_function(kernel - count);
 }

@@ -1,7 +1,7 @@
 kernel_include = include_directories('.')
 kernel_objects = []
-if have_cuda
-  kernel_objects += custom_target(input: 'kernels.cu', output: 'kernels.o', depfile: 'kernels.d',
+foreach name : have_cuda ? ['kernels', 'reduce'] : []
+  kernel_objects += custom_target(input: name + '.cu', output: name + '.o', depfile: name + '.d',
     depends: generated_headers,
     command: nvcc_compile + nvcc_without_cxx_runtime + ['-I' + meson.project_source_root() / 'src'])
-endif
+endforeach

@@ -15,6 +15,7 @@
 #include <ndpitch/pointers.h>
 #include <ndpitch/ragged.h>
 #include <ndpitch/records.h>
+#include <ndpitch/reduce.h>
 #include <ndpitch/symbols.h>
 #include <ndpitch/texture.h>
 #include <ndpitch/types.h>

@@ -9,3 +9,4 @@ portable_sources += files(
   'thread_count.c',
 )
 portable_sources += files('records.c')
+portable_sources += files('fold.c', 'reduce.c')

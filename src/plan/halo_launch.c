@@ -3,8 +3,6 @@
 #include "plan/halo.h"
 #include "plan/limits.h"
 
-int pit_tune_halo_prefetch = 1;
-
 typedef struct {
   int64_t stride_bytes, extent, halo;
   uint8_t boundary[2], value[2];
@@ -115,7 +113,6 @@ bool pit_plan_halo_launch(pit_launch *launch, const pit_halo_job *job) {
     return false;
   arguments->start = cells.start;
   arguments->rank = cells.rank;
-  arguments->prefetches = pit_tune_halo_prefetch;
   for (int axis = 0; axis < cells.rank; axis++) {
     if (cells.axes[axis].extent + 2 * cells.axes[axis].halo > pit_limits.launch_slots) return false;
     arguments->axes[axis] = kernel_axis(&cells.axes[axis]);
@@ -126,8 +123,7 @@ bool pit_plan_halo_launch(pit_launch *launch, const pit_halo_job *job) {
   for (int slab = 0; slab < cells.rank; slab++) {
     int64_t words = slab_words(arguments, slab);
     if (words > pit_limits.launch_slots) return false;
-    launch->blocks +=
-        (uint32_t)pit_ceil_div(words, (int64_t)PIT_HALO_THREADS * PIT_HALO_WORDS_EACH);
+    launch->blocks += (uint32_t)pit_ceil_div(words, PIT_HALO_THREADS);
     arguments->words[slab] = (uint32_t)words;
     arguments->end_block[slab] = launch->blocks;
   }

@@ -27,6 +27,7 @@ typedef struct {
     pit_table_arguments table;
     pit_batch_arguments batch;
     pit_halo_arguments halo;
+    pit_reduce_arguments reduce;
   } arguments;
 } pit_launch;
 

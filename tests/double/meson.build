@@ -7,6 +7,7 @@ double_dep = declare_dependency(dependencies: double_headers,
     'calls.c', 'capture.c', 'device.c', 'kernels.c', 'memory.c', 'pools.c', 'streams.c',
     'textures.c', 'transfers.c',
     'registered.c',
+    'teams.c',
     objects: portable.extract_all_objects(recursive: false), c_args: private_args,
     include_directories: private_include, dependencies: system_deps + double_headers,
     override_options: 'optimization=1'))

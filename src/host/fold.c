@@ -1,0 +1,215 @@
+/* Plain loops that the compiler vectorises, compiled for each term and each instruction set. Sums
+ * spell out their lanes, so every set adds in the same order. */
+#include "host/fold.h"
+
+#define INLINE static inline __attribute__((always_inline))
+
+enum { LANES = 16, ROWS_AT_ONCE = 4 };
+
+/* What is constant in one compiled loop. */
+typedef struct {
+  pit_term term;
+  bool single; /* the numbers are f32 */
+} flavour;
+
+INLINE const char *number_at(const pit_patch *patch, int stream, int64_t row, int64_t column,
+                             flavour kind) {
+  return patch->streams[stream] + row * patch->row_strides[stream % 2] +
+         column * (kind.single ? 4 : 8);
+}
+
+INLINE uint64_t widened_at(const char *address, flavour kind) {
+  uint64_t wide;
+  float narrow;
+  if (!kind.single) {
+    memcpy(&wide, address, sizeof wide);
+    return wide;
+  }
+  memcpy(&narrow, address, sizeof narrow);
+  return pit_bits_of(narrow);
+}
+
+INLINE uint64_t term_at(const pit_patch *patch, int64_t row, int64_t column, flavour kind) {
+  uint64_t x[PIT_MOST_STREAMS] = {0};
+#pragma GCC unroll 4
+  for (int stream = 0; stream < PIT_MOST_STREAMS; stream++)
+    if (stream < pit_stream_count(kind.term))
+      x[stream] = widened_at(number_at(patch, stream, row, column, kind), kind);
+  return pit_term_of(kind.term, x, pit_key_bias(patch->dtype));
+}
+
+INLINE uint64_t fold_in_order(const pit_patch *patch, int64_t row, int64_t first, flavour kind) {
+  uint64_t total = 0;
+  for (int64_t column = first; column < patch->columns; column++)
+    total = pit_fold_in(pit_fold_of(kind.term), total, term_at(patch, row, column, kind));
+  return total;
+}
+
+INLINE uint64_t add_in_lanes(const pit_patch *patch, int64_t row, flavour kind) {
+  double sums[LANES] = {0};
+  int64_t column = 0;
+  for (; column + LANES <= patch->columns; column += LANES)
+#pragma GCC unroll 1
+    for (int lane = 0; lane < LANES; lane++)
+      sums[lane] += pit_real_of(term_at(patch, row, column + lane, kind));
+  double sum = 0;
+  for (int lane = 0; lane < LANES / 4; lane++)
+    sum += (sums[lane] + sums[lane + 4]) + (sums[lane + 8] + sums[lane + 12]);
+  return pit_bits_of(sum + pit_real_of(fold_in_order(patch, row, column, kind)));
+}
+
+/* Read as integers, three of a row's floats stand out: the largest signed, and the largest and the
+ * smallest unsigned. Its extremes, and a NaN if it has one, are among them. */
+#define DEFINE_EXTREME(name, Signed, Unsigned)                                                     \
+  INLINE uint64_t name(const pit_patch *patch, int64_t row, flavour kind) {                        \
+    Unsigned found[3];                                                                             \
+    memcpy(found, number_at(patch, 0, row, 0, kind), sizeof(Unsigned));                            \
+    Signed positive = (Signed)found[0];                                                            \
+    Unsigned negative = found[0], nearest_zero = found[0];                                         \
+    for (int64_t column = 0; column < patch->columns; column++) {                                  \
+      Unsigned bits;                                                                               \
+      memcpy(&bits, number_at(patch, 0, row, column, kind), sizeof bits);                          \
+      positive = (Signed)bits > positive ? (Signed)bits : positive;                                \
+      negative = bits > negative ? bits : negative;                                                \
+      nearest_zero = bits < nearest_zero ? bits : nearest_zero;                                    \
+    }                                                                                              \
+    found[0] = (Unsigned)positive, found[1] = negative, found[2] = nearest_zero;                   \
+    const pit_patch candidates = {.streams = {(const char *)found}, .columns = 3};                 \
+    return fold_in_order(&candidates, 0, 0, kind);                                                 \
+  }
+DEFINE_EXTREME(extreme_of_f32, int32_t, uint32_t)
+DEFINE_EXTREME(extreme_of_f64, int64_t, uint64_t)
+
+INLINE uint64_t fold_row(const pit_patch *patch, int64_t row, flavour kind) {
+  if (patch->columns < LANES) return fold_in_order(patch, row, 0, kind);
+  if (pit_fold_of(kind.term) == PIT_ADD_REALS) return add_in_lanes(patch, row, kind);
+  if (kind.term != PIT_TERM_HIGH && kind.term != PIT_TERM_LOW && kind.term != PIT_TERM_MAGNITUDE)
+    return fold_in_order(patch, row, 0, kind);
+  return kind.single ? extreme_of_f32(patch, row, kind) : extreme_of_f64(patch, row, kind);
+}
+
+INLINE void fold_columns(uint64_t *restrict totals, const pit_patch *patch, int64_t first_row,
+                         int rows, flavour kind) {
+  for (int64_t column = 0; column < patch->columns; column++) {
+    uint64_t total = totals[column];
+#pragma GCC unroll 4
+    for (int row = 0; row < rows; row++)
+      total =
+          pit_fold_in(pit_fold_of(kind.term), total, term_at(patch, first_row + row, column, kind));
+    totals[column] = total;
+  }
+}
+
+INLINE void fold_flavour(uint64_t *restrict totals, const pit_patch *patch, flavour kind) {
+  int64_t row = 0;
+  if (patch->totals == PIT_TOTAL_OF_EACH_COLUMN) {
+    if (pit_stream_count(kind.term) == 1)
+      for (; row + ROWS_AT_ONCE <= patch->rows; row += ROWS_AT_ONCE)
+        fold_columns(totals, patch, row, ROWS_AT_ONCE, kind);
+    for (; row < patch->rows; row++) fold_columns(totals, patch, row, 1, kind);
+    return;
+  }
+  for (; row < patch->rows; row++, totals += patch->totals == PIT_TOTAL_OF_EACH_ROW)
+    *totals = pit_fold_in(pit_fold_of(kind.term), *totals, fold_row(patch, row, kind));
+}
+
+/* Small integers are compared at their own width: flipping the bits of `mask` makes the extreme the
+ * largest. Gives one extreme for each column, or else one for `row`. */
+#define DEFINE_SMALL_EXTREMES(name, Unsigned)                                                      \
+  INLINE void name(uint64_t *restrict found, const pit_patch *patch, int64_t row, Unsigned mask) { \
+    typedef Unsigned __attribute__((aligned(1), may_alias)) number;                                \
+    const char *numbers = patch->streams[0] + row * patch->row_strides[0];                         \
+    Unsigned best[PIT_PATCH_OUTPUTS], most = 0;                                                    \
+    if (patch->totals != PIT_TOTAL_OF_EACH_COLUMN) {                                               \
+      for (int64_t column = 0; column < patch->columns; column++) {                                \
+        const Unsigned key = ((const number *)numbers)[column] ^ mask;                             \
+        most = key > most ? key : most;                                                            \
+      }                                                                                            \
+      *found = most ^ mask;                                                                        \
+      return;                                                                                      \
+    }                                                                                              \
+    memset(best, 0, (size_t)patch->columns * sizeof *best);                                        \
+    for (; row < patch->rows; row++, numbers += patch->row_strides[0])                             \
+      for (int64_t column = 0; column < patch->columns; column++) {                                \
+        const Unsigned key = ((const number *)numbers)[column] ^ mask;                             \
+        best[column] = key > best[column] ? key : best[column];                                    \
+      }                                                                                            \
+    for (int64_t column = 0; column < patch->columns; column++)                                    \
+      found[column] = best[column] ^ mask;                                                         \
+  }
+DEFINE_SMALL_EXTREMES(extremes_of_8_bits, uint8_t)
+DEFINE_SMALL_EXTREMES(extremes_of_16_bits, uint16_t)
+DEFINE_SMALL_EXTREMES(extremes_of_32_bits, uint32_t)
+
+INLINE void fold_small_integers(uint64_t *restrict totals, const pit_patch *patch, pit_term term) {
+  const pit_dtype dtype = patch->dtype;
+  const bool is_signed = PIT_DTYPE_KIND(dtype) == PIT_KIND_SIGNED;
+  const bool by_column = patch->totals == PIT_TOTAL_OF_EACH_COLUMN;
+  const uint64_t flip = term == PIT_TERM_INTEGER_LOW ? UINT64_MAX : 0;
+  const uint64_t mask = (is_signed ? pit_sign_bit(dtype) : 0) ^ flip;
+  const uint64_t key_mask = pit_key_bias(is_signed ? PIT_I64 : PIT_U64) ^ flip;
+  uint64_t found[PIT_PATCH_OUTPUTS];
+  for (int64_t row = 0; row < (by_column ? 1 : patch->rows); row++) {
+    switch (PIT_DTYPE_BYTES(dtype)) {
+    case 1: extremes_of_8_bits(found, patch, row, (uint8_t)mask); break;
+    case 2: extremes_of_16_bits(found, patch, row, (uint16_t)mask); break;
+    default: extremes_of_32_bits(found, patch, row, (uint32_t)mask); break;
+    }
+    for (int64_t next = 0; next < (by_column ? patch->columns : 1); next++)
+      totals[next] =
+          pit_fold_in(PIT_KEEP_LARGEST, totals[next], pit_extend(found[next], dtype) ^ key_mask);
+    totals += patch->totals == PIT_TOTAL_OF_EACH_ROW;
+  }
+}
+
+INLINE void fold_any(uint64_t *restrict totals, pit_patch patch, pit_term term) {
+  if (patch.dtype != PIT_F32 && PIT_DTYPE_BYTES(patch.dtype) < 8) {
+    fold_small_integers(totals, &patch, term);
+    return;
+  }
+#define WIDE_CASE(name, streams, fold)                                                             \
+  case PIT_TERM_##name:                                                                            \
+    fold_flavour(totals, &patch, (flavour){PIT_TERM_##name, false});                               \
+    break;
+#define SINGLE_CASE(name, streams, fold)                                                           \
+  case PIT_TERM_COUNT + PIT_TERM_##name:                                                           \
+    fold_flavour(totals, &patch, (flavour){PIT_TERM_##name, true});                                \
+    break;
+  switch ((int)term + (patch.dtype == PIT_F32 ? PIT_TERM_COUNT : 0)) {
+    PIT_TERMS(WIDE_CASE)
+    PIT_REAL_TERMS(SINGLE_CASE)
+  default: break;
+  }
+}
+
+#ifdef __x86_64__
+__attribute__((target("avx2"))) static void fold_avx2(uint64_t *totals, const pit_patch *patch,
+                                                      pit_term term) {
+  fold_any(totals, *patch, term);
+}
+
+__attribute__((target("avx512f,avx512vl,avx512bw"))) static void
+fold_avx512(uint64_t *totals, const pit_patch *patch, pit_term term) {
+  fold_any(totals, *patch, term);
+}
+#endif
+
+pit_dtype pit_patch_dtype(const pit_recipe *recipe) {
+  if (recipe->term == PIT_TERM_INTEGER_HIGH || recipe->term == PIT_TERM_INTEGER_LOW)
+    return recipe->dtypes[0];
+  return recipe->dtypes[0] == PIT_F32 && recipe->dtypes[1] == PIT_F32 ? PIT_F32 : recipe->wide;
+}
+
+void pit_fold_patch(uint64_t *totals, const pit_patch *patch, pit_term term) {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx512vl")) {
+    fold_avx512(totals, patch, term);
+    return;
+  }
+  if (__builtin_cpu_supports("avx2")) {
+    fold_avx2(totals, patch, term);
+    return;
+  }
+#endif
+  fold_any(totals, *patch, term);
+}

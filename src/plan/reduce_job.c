@@ -1,0 +1,86 @@
+#include "plan/reduce_job.h"
+
+void pit_begin_job(pit_reduce_job *job, const pit_recipe *recipe, void *dst, const void *a,
+                   const void *b) {
+  job->dst = dst;
+  job->src[0] = a;
+  job->src[1] = b;
+  job->recipe = *recipe;
+  job->kept.rank = job->reduced.rank = 0;
+}
+
+static int64_t slowness(const pit_job_axis *axis) {
+  return axis->src_strides[0] == 0 ? INT64_MAX : axis->src_strides[0];
+}
+
+bool pit_is_faster(const pit_job_axis *axis, const pit_job_axis *other) {
+  return slowness(axis) < slowness(other);
+}
+
+void pit_narrow_job(pit_reduce_job *job, pit_job_axis *axis, int64_t start, int64_t extent) {
+  job->dst += start * axis->dst_stride;
+  job->src[0] += start * axis->src_strides[0];
+  job->src[1] += start * axis->src_strides[1];
+  axis->extent = extent;
+}
+
+void pit_add_job_axis(pit_reduce_job *job, pit_job_axes *axes, pit_job_axis axis) {
+  if (axis.extent == 1) return;
+  if (axis.src_strides[0] < 0) {
+    pit_narrow_job(job, &axis, axis.extent - 1, axis.extent);
+    axis =
+        (pit_job_axis){axis.extent, {-axis.src_strides[0], -axis.src_strides[1]}, -axis.dst_stride};
+  }
+  int place = axes->rank++;
+  for (; place > 0 && pit_is_faster(&axis, &axes->at[place - 1]); place--)
+    axes->at[place] = axes->at[place - 1];
+  axes->at[place] = axis;
+}
+
+static bool continues(const pit_job_axis *outer, const pit_job_axis *inner) {
+  return outer->src_strides[0] == inner->extent * inner->src_strides[0] &&
+         outer->src_strides[1] == inner->extent * inner->src_strides[1] &&
+         outer->dst_stride == inner->extent * inner->dst_stride;
+}
+
+static void merge_axes(pit_job_axes *axes) {
+  if (axes->rank == 0) axes->at[0] = (pit_job_axis){.extent = 1};
+  int last = 0;
+  for (int next = 1; next < axes->rank; next++) {
+    if (continues(&axes->at[next], &axes->at[last]))
+      axes->at[last].extent *= axes->at[next].extent;
+    else
+      axes->at[++last] = axes->at[next];
+  }
+  axes->rank = last + 1;
+}
+
+void pit_end_job(pit_reduce_job *job) {
+  merge_axes(&job->kept);
+  merge_axes(&job->reduced);
+}
+
+static pit_term merging_term(const pit_recipe *recipe) {
+  const bool real = recipe->wide == PIT_F64;
+  if (recipe->term == PIT_TERM_LOW || recipe->term == PIT_TERM_INTEGER_LOW) return recipe->term;
+  if (pit_fold_of(recipe->term) != PIT_KEEP_LARGEST) return real ? PIT_TERM_REAL : PIT_TERM_INTEGER;
+  return real ? PIT_TERM_HIGH : PIT_TERM_INTEGER_HIGH;
+}
+
+void pit_divert_job(pit_reduce_job *job, pit_reduce_job *merge, char *scratch, int64_t parts) {
+  const pit_dtype result = pit_result_dtype(&job->recipe);
+  const pit_recipe recipe = {
+      merging_term(&job->recipe), result, {result, result}, job->recipe.dst_dtype};
+  pit_begin_job(merge, &recipe, job->dst, scratch, scratch);
+  int64_t stride = sizeof(uint64_t);
+  for (pit_job_axis *axis = job->kept.at; axis < job->kept.at + job->kept.rank; axis++) {
+    pit_add_job_axis(merge, &merge->kept,
+                     (pit_job_axis){axis->extent, {stride, stride}, axis->dst_stride});
+    axis->dst_stride = stride;
+    stride *= axis->extent;
+  }
+  pit_add_job_axis(merge, &merge->reduced, (pit_job_axis){parts, {stride, stride}, 0});
+  pit_end_job(merge);
+  job->dst = scratch;
+  job->recipe.dst_dtype = result;
+}
