@@ -98,14 +98,14 @@ static pit_status run_job(const pit_halo_job *job, pit_stream stream) {
   return pit_device_launch(&launch, 1, array->device, stream);
 }
 
-static pit_status run_with_values(pit_halo_job *job, const pit_halo_rules *rules, int constants,
+static pit_status run_with_values(pit_halo_job job, const pit_halo_rules *rules, int constants,
                                   pit_stream stream) {
   char small[2 * PIT_HALO_AXES * PIT_CHUNK_BYTES] = {0};
-  size_t size_bytes = (size_t)(constants * PIT_DTYPE_BYTES(job->array->dtype));
+  size_t size_bytes = (size_t)(constants * PIT_DTYPE_BYTES(job.array->dtype));
   char *room = size_bytes <= sizeof small ? small : calloc(size_bytes, 1);
   if (!room) return pit_fail(PIT_ERROR_MEMORY, "no memory for %zu bytes of constants", size_bytes);
-  keep_values(job, rules, room);
-  pit_status status = run_job(job, stream);
+  keep_values(&job, rules, room);
+  pit_status status = run_job(&job, stream);
   if (room != small) free(room);
   return status;
 }
@@ -114,8 +114,7 @@ static pit_status fill_sides(const pit_array *array, const pit_halo_rules *rules
                              pit_stream stream) {
   PIT_TRY(pit_check_writable(array));
   PIT_REQUIRE(rules);
-  pit_halo_job job;
-  job.array = array;
+  pit_halo_job job = {.array = array};
   int filled = 0, constants = 0;
   PIT_TRY(choose_boundaries(&job, rules, &filled, &constants));
   pit_array whole = *array;
@@ -125,7 +124,7 @@ static pit_status fill_sides(const pit_array *array, const pit_halo_rules *rules
   if (filled == 0 || !pit_move_between(&cells, &whole, &whole)) return PIT_OK;
   PIT_TRY(pit_check_distinct_dst(&cells));
   if (array->space == PIT_PINNED) PIT_TRY(pit_device_wait(stream));
-  return run_with_values(&job, rules, constants, stream);
+  return run_with_values(job, rules, constants, stream);
 }
 
 pit_status pit_halo_fill_sides(const pit_array *array, const pit_halo_rules *rules,

@@ -39,10 +39,9 @@ static bool list_axes(grid *cells, pit_halo_arguments *arguments, const pit_halo
       axis.boundary[side] = (uint8_t)job->boundaries[from][side];
       if (axis.boundary[side] != PIT_CONSTANT) continue;
       if (element_bytes > PIT_CHUNK_BYTES) return false;
-      char *value = arguments->values[value_count];
-      for (int byte = 0; byte < PIT_CHUNK_BYTES; byte++)
-        value[byte] =
-            byte < element_bytes ? job->values[from][side][byte] : value[byte - element_bytes];
+      for (int64_t byte = 0; byte + element_bytes <= PIT_CHUNK_BYTES; byte += element_bytes)
+        memcpy(&arguments->values[value_count][byte], job->values[from][side],
+               (size_t)element_bytes);
       axis.value[side] = ++value_count;
     }
     cells->start -= axis.halo * axis.stride_bytes;
@@ -71,8 +70,9 @@ static bool choose_words(grid *cells, pit_halo_arguments *arguments, int64_t ele
     return true;
   cells->word_bytes =
       pit_alignment(outer_bits | (row->extent | row->halo) * element_bytes, PIT_CHUNK_BYTES);
-  row->extent /= cells->word_bytes / element_bytes;
-  row->halo /= cells->word_bytes / element_bytes;
+  const int word_shift = __builtin_ctzll((uint64_t)cells->word_bytes);
+  row->extent = row->extent * element_bytes >> word_shift;
+  row->halo = row->halo * element_bytes >> word_shift;
   row->stride_bytes = cells->word_bytes;
   return true;
 }
