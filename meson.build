@@ -26,4 +26,5 @@ summary({
   'GPU architectures': have_cuda ? ', '.join(toolkit['architecture']) : 'none',
   'MPI': have_mpi ? mpi_dep.version() : 'no',
   'highest generated rank': get_option('max_rank'),
+  'DLPack': have_dlpack ? 'yes' : 'no',
 })

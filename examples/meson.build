@@ -23,3 +23,4 @@ foreach name, library : {'heat': ndpitch_dep} + (have_mpi ? {'heat_mpi': ndpitch
   example_programs += {name: executable(name, name + '.c', heat_solver,
     dependencies: [library, cudart_dep])}
 endforeach
+subdir('python')

@@ -1,2 +1,4 @@
 public_include = include_directories('.')
-install_subdir('ndpitch', exclude_files: 'mpi.h', install_dir: get_option('includedir'))
+# Optional parts install their own headers.
+optional_headers = ['dlpack.h', 'mpi.h', 'python.h']
+install_subdir('ndpitch', exclude_files: optional_headers, install_dir: get_option('includedir'))

@@ -25,6 +25,7 @@ is_present() {
     libopenmpi-dev) has mpicc ;;
     openmpi-bin) has mpirun ;;
     python3-venv) python3 -c 'import ensurepip' ;;
+    python3-dev) [[ -e $(python3 -c 'import sysconfig as s; print(s.get_path("include"))')/Python.h ]] ;;
     *) has "$1" ;;
   esac &> /dev/null
 }
@@ -49,6 +50,7 @@ need_python_modules() {
   local module missing=()
   for module in "$@"; do python3 -c "import $module" &> /dev/null || missing+=("$module"); done
   ((${#missing[@]} > 0)) || return 0
+  missing=("${missing[@]/#tvm_ffi/apache-tvm-ffi}") # It ships DLPack's header.
   if [[ ! -x $root/.venv/bin/pip ]]; then
     need_packages python3-venv
     python3 -m venv --system-site-packages "$root/.venv"
@@ -66,6 +68,13 @@ need_test_tools() {
   need_packages check
   need_packages libopenmpi-dev openmpi-bin
   need_python_modules numpy
+  need_interop_tools
+}
+
+# What the optional parts build on, and the peers that they are tested against.
+need_interop_tools() {
+  need_packages python3-dev
+  need_python_modules tvm_ffi
 }
 
 # set_up FOLDER [MESON_OPTION...]: makes a build folder, or looks again for what was missing in it.

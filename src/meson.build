@@ -7,9 +7,10 @@ subdir('device')
 subdir('ops')
 subdir('io')
 subdir('containers')
+subdir('dlpack')
 
 private_include = [public_include, generated_include, kernel_include, include_directories('.')]
-private_args = ['-D_GNU_SOURCE', '-ffp-contract=off', '-fno-trapping-math']
+private_args = ['-D_GNU_SOURCE', '-ffp-contract=off', '-fno-trapping-math'] + dlpack_args
 system_deps = [dependency('threads'), cc.find_library('m', required: false)]
 
 portable = static_library('portable', portable_sources, generated_headers,

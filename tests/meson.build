@@ -37,6 +37,7 @@ subdir('containers')
 subdir('mpi')
 subdir('grids')
 subdir('build')
+subdir('interop')
 
 foreach program : check_programs
   foreach suite : program['suites']
