@@ -36,6 +36,7 @@ subdir('index')
 subdir('containers')
 subdir('mpi')
 subdir('grids')
+subdir('tools')
 subdir('build')
 subdir('interop')
 

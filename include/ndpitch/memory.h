@@ -37,7 +37,9 @@ typedef struct {
   int64_t alignment_bytes; /**< A power of two for the start of every row. Default: by `pitch`. */
   int64_t min_pitch_bytes; /**< Default: the length of a row with its halo. */
   const pit_allocator *allocator; /**< Default: the C library's or CUDA's. */
-  uint64_t reserved[6];
+  const char *label;      /**< A name for reports, which is copied; see `ndpitch/debug.h`. */
+  int32_t poison_padding; /**< Poison the padding, and have `pit_free` report a write to it. */
+  uint32_t reserved[9];   /**< Zero. */
 } pit_alloc_options;
 
 /** Where the elements of an array would lie in a block of memory. */
@@ -55,7 +57,8 @@ PIT_API pit_status pit_alloc(pit_array *out, pit_space space, pit_dtype dtype, p
                              const pit_alloc_options *options);
 
 /** Waits for the GPU's work, frees the memory and zeroes `*array`. A zeroed array is fine.
- *  A view, or a copy of a descriptor that was already freed, is an error. */
+ *  A view, or a copy of a descriptor that was already freed, is an error. If poisoned padding was
+ *  written, the array is freed and the result is `PIT_ERROR_RANGE`. */
 PIT_API pit_status pit_free(pit_array *array);
 
 /** As `pit_alloc` in `PIT_DEVICE`, but from a pool and in the order of `stream`, without waiting.

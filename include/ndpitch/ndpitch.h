@@ -5,6 +5,7 @@
 
 #include <ndpitch/chunks.h>
 #include <ndpitch/copy.h>
+#include <ndpitch/debug.h>
 #include <ndpitch/deep.h>
 #include <ndpitch/halo.h>
 #include <ndpitch/index.h>

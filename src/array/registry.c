@@ -4,6 +4,7 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
+#include <string.h>
 
 enum { PAGE_SLOTS = 1024, PAGE_COUNT = 1 << 16 };
 
@@ -11,6 +12,7 @@ typedef struct {
   _Atomic uint32_t generation; /* odd while live */
   uint32_t next_free;          /* a slot's number plus one, or 0 */
   pit_block block;
+  pit_allocation allocation; /* its dtype is 0 unless the block holds an array */
 } slot;
 
 /* Pages are never moved or freed, which is what lets a check go without the lock. */
@@ -48,7 +50,19 @@ static pit_status take_slot(uint32_t *number) {
   return PIT_OK;
 }
 
-pit_status pit_registry_add(uint64_t *handle, const pit_block *block) {
+pit_status pit_check_label(const char *label) {
+  if (!label || strlen(label) < PIT_LABEL_BYTES) return PIT_OK;
+  return pit_fail(PIT_ERROR_ARGUMENT, "label: expected at most %d bytes, found %zu",
+                  PIT_LABEL_BYTES - 1, strlen(label));
+}
+
+static void store_label(slot *into, const char *label) {
+  into->allocation.label[0] = 0;
+  if (label) memcpy(into->allocation.label, label, strlen(label) + 1);
+}
+
+pit_status pit_registry_add_array(uint64_t *handle, const pit_block *block,
+                                  const pit_layout *layout, const char *label) {
   uint32_t number;
   acquire();
   pit_status status = take_slot(&number);
@@ -56,9 +70,16 @@ pit_status pit_registry_add(uint64_t *handle, const pit_block *block) {
     slot *taken = slot_at(number);
     taken->block = *block;
     *handle = (uint64_t)++taken->generation << 32 | number;
+    taken->allocation.layout = *layout;
+    taken->allocation.layout.array.allocation = *handle;
+    store_label(taken, label);
   }
   release();
   return status;
+}
+
+pit_status pit_registry_add(uint64_t *handle, const pit_block *block) {
+  return pit_registry_add_array(handle, block, &(pit_layout){0}, NULL);
 }
 
 static pit_status find_live(slot **found, uint64_t handle) {
@@ -82,12 +103,44 @@ pit_status pit_registry_find(pit_block *block, uint64_t handle) {
   return status;
 }
 
+pit_status pit_registry_set_label(uint64_t handle, const char *label) {
+  slot *found;
+  acquire();
+  pit_status status = find_live(&found, handle);
+  if (status == PIT_OK) store_label(found, label);
+  release();
+  return status;
+}
+
+pit_status pit_registry_read(pit_allocation *out, uint64_t handle) {
+  slot *found;
+  acquire();
+  pit_status status = find_live(&found, handle);
+  if (status == PIT_OK) *out = found->allocation;
+  release();
+  return status;
+}
+
+bool pit_registry_next(pit_allocation *out, uint32_t *cursor) {
+  bool found = false;
+  acquire();
+  while (!found && *cursor < slots_made) {
+    const slot *next = slot_at((*cursor)++);
+    found = next->generation % 2 == 1 && next->allocation.layout.array.dtype != 0;
+    if (found) *out = next->allocation;
+  }
+  release();
+  return found;
+}
+
 pit_status pit_registry_remove(uint64_t handle) {
   slot *found;
   acquire();
   pit_status status = find_live(&found, handle);
   if (status == PIT_OK) {
+    /* No address stays behind to hide a later leak from a leak checker. */
     found->block = (pit_block){0};
+    found->allocation.layout.array.data = NULL;
     /* A slot whose generations are used up retires, so that no old handle comes back to life. */
     if (++found->generation != 0) {
       found->next_free = first_free;

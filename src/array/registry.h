@@ -2,7 +2,7 @@
 #ifndef PIT_ARRAY_REGISTRY_H
 #define PIT_ARRAY_REGISTRY_H
 
-#include <ndpitch/memory.h>
+#include <ndpitch/debug.h>
 #include <stdbool.h>
 
 typedef enum { PIT_FROM_LIBC, PIT_FROM_CUDA, PIT_FROM_POOL, PIT_FROM_USER } pit_origin;
@@ -17,10 +17,25 @@ typedef struct {
   pit_origin origin;
   bool stream_ordered;
   bool in_graph; /* allocated by a captured stream, so a graph may free it */
+  bool poisoned; /* its padding is checked when it is freed */
   pit_allocator allocator;
 } pit_block;
 
+/* For memory that holds no array. */
 pit_status pit_registry_add(uint64_t *handle, const pit_block *block);
+
+/* `layout` has its `data`. `label` is NULL, or has passed pit_check_label. */
+pit_status pit_registry_add_array(uint64_t *handle, const pit_block *block,
+                                  const pit_layout *layout, const char *label);
+
+pit_status pit_check_label(const char *label);
+pit_status pit_registry_set_label(uint64_t handle, const char *label);
+
+/* Reads what is known of a live handle's array. */
+pit_status pit_registry_read(pit_allocation *out, uint64_t handle);
+
+/* Steps through the live arrays, from a `*cursor` of 0. False after the last. */
+bool pit_registry_next(pit_allocation *out, uint32_t *cursor);
 
 /* Whether the memory is still there. Handle 0, wrapped memory, always is. Takes no lock. */
 pit_status pit_registry_check(uint64_t handle);

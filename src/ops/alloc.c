@@ -1,6 +1,7 @@
 /* Allocating and freeing arrays. */
 #include "array/array.h"
 #include "device/device.h"
+#include "ops/poison.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -96,22 +97,28 @@ static pit_status allocate(pit_array *out, pit_space space, pit_dtype dtype, con
   pit_block block;
   PIT_TRY(pit_choose_rows(&rows, space, dtype, shape, options));
   PIT_TRY(begin_block(&block, space, options->allocator, stream != NULL));
-  const pit_layout *layout = &rows.layout;
+  if (options->label) PIT_TRY(pit_check_label(options->label));
+  block.poisoned = options->poison_padding != 0;
+  if (block.poisoned && space != PIT_HOST)
+    PIT_TRY(pit_device_refuse_capture(stream ? *stream : NULL, "an array with poisoned padding"));
+  pit_layout *layout = &rows.layout;
   bool zeroed = !options->skip_zeroing && layout->size_bytes > 0;
   if (layout->size_bytes > 0) PIT_TRY(obtain(&block, &rows, zeroed, stream ? *stream : NULL));
 
-  pit_array array = layout->array;
+  int64_t skipped = -pit_address(block.memory) & (layout->alignment_bytes - 1);
+  layout->array.data = pit_offset(block.memory, skipped + layout->offset_bytes);
+  layout->array.device = space == PIT_PINNED ? 0 : block.device;
+  uint64_t handle;
   pit_status status = zeroed ? zero(&block, stream) : PIT_OK;
-  if (status == PIT_OK) status = pit_registry_add(&array.allocation, &block);
+  if (status == PIT_OK && block.poisoned) status = pit_poison_padding(layout, stream);
+  if (status == PIT_OK) status = pit_registry_add_array(&handle, &block, layout, options->label);
   if (status != PIT_OK) {
     give_back(&block, stream ? *stream : NULL);
     return status;
   }
-  int64_t skipped = -pit_address(block.memory) & (layout->alignment_bytes - 1);
-  array.data = pit_offset(block.memory, skipped + layout->offset_bytes);
-  array.device = space == PIT_PINNED ? 0 : block.device;
-  array.flags = PIT_OWNER;
-  *out = array;
+  *out = layout->array;
+  out->allocation = handle;
+  out->flags = PIT_OWNER;
   return PIT_OK;
 }
 
@@ -134,15 +141,17 @@ static pit_status release(pit_array *array, const pit_stream *stream) {
                     array->allocation != 0 ? "a view" : "wrapped memory");
   pit_block block;
   PIT_TRY(pit_registry_find(&block, array->allocation));
-  bool ordered = stream && block.stream_ordered;
+  bool ordered = stream && block.stream_ordered && !block.poisoned;
   if (block.space != PIT_HOST && block.memory) {
     if (stream && !block.in_graph && !(ordered && block.origin == PIT_FROM_USER))
       PIT_TRY(pit_device_refuse_capture(*stream, "the freeing of an array made outside it"));
     if (!ordered) PIT_TRY(pit_device_drain(&block));
   }
+  pit_status padding = block.poisoned ? pit_inspect_padding(array->allocation, NULL) : PIT_OK;
   PIT_TRY(pit_registry_remove(array->allocation));
   *array = (pit_array){0};
-  return give_back(&block, ordered ? *stream : NULL);
+  PIT_TRY(give_back(&block, ordered ? *stream : NULL));
+  return padding;
 }
 
 pit_status pit_free(pit_array *array) { return pit_named(__func__, release(array, NULL)); }

@@ -2,3 +2,4 @@ portable_sources += files('alloc.c', 'copy.c', 'explain.c', 'plan.c', 'run.c', '
 portable_sources += files('fused.c')
 portable_sources += files('halo_fill.c', 'halo_regions.c', 'reduce.c', 'reduce_gpu.c',
   'reduce_request.c')
+portable_sources += files('poison.c')

@@ -1,0 +1,1 @@
+check_programs += {'name': 'debug', 'sources': files('debug.c'), 'suites': ['double', 'gpu']}
