@@ -13,6 +13,7 @@ subdir('include')
 subdir('kernels')
 subdir('src')
 subdir('src/mpi')
+subdir('tools')
 if get_option('examples')
   subdir('examples')
 endif

@@ -26,6 +26,7 @@ is_present() {
     openmpi-bin) has mpirun ;;
     python3-venv) python3 -c 'import ensurepip' ;;
     python3-dev) [[ -e $(python3 -c 'import sysconfig as s; print(s.get_path("include"))')/Python.h ]] ;;
+    xz-utils) has xz ;;
     *) has "$1" ;;
   esac &> /dev/null
 }
@@ -65,6 +66,7 @@ need_build_tools() { need_packages gcc g++ libc6-dev python3 meson ninja-build p
 
 need_test_tools() {
   need_build_tools
+  need_packages cmake gdb git xz-utils
   need_packages check
   need_packages libopenmpi-dev openmpi-bin
   need_python_modules numpy
