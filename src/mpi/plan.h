@@ -65,6 +65,7 @@ struct pit_mpi_plan {
   int request_count, receive_count; /* of the round in flight; receives come first */
   int slot;
   bool begun;
+  pit_stream begun_on;
   pit_fence unpacked;
 };
 

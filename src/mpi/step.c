@@ -90,6 +90,7 @@ static pit_status begin(pit_mpi_plan *plan, pit_stream stream) {
   if (plan->begun)
     return pit_fail(PIT_ERROR_ARGUMENT, "expected pit_mpi_end first: a step is in flight");
   plan->begun = true;
+  plan->begun_on = stream;
   pit_status status = send_round(plan, 0, refuse_capture(plan, stream), stream);
   return status == PIT_OK ? PIT_OK : pit_mpi_finish(plan, status, stream);
 }
@@ -98,7 +99,11 @@ static pit_status end(pit_mpi_plan *plan, pit_stream stream) {
   PIT_REQUIRE(plan);
   if (!plan->begun)
     return pit_fail(PIT_ERROR_ARGUMENT, "expected pit_mpi_begin first: no step is in flight");
-  return pit_mpi_finish(plan, refuse_capture(plan, stream), stream);
+  pit_status status = refuse_capture(plan, stream);
+  /* A rank without peers has not waited for its sources yet. */
+  if (status == PIT_OK && plan->uses_stream && plan->link_count == 0 && stream != plan->begun_on)
+    status = pit_sync(plan->begun_on);
+  return pit_mpi_finish(plan, status, stream);
 }
 
 pit_status pit_mpi_step(pit_mpi_plan *plan, pit_stream stream) {

@@ -53,6 +53,18 @@ int main(void) {
 }
 """
 
+# The message of a failure in one shared library is read through the other.
+MPI_APP = """
+#include <ndpitch/mpi.h>
+
+int main(void) {
+  pit_mpi_decomposition parts;
+  MPI_Init(NULL, NULL);
+  if (pit_mpi_decompose(&parts, MPI_COMM_WORLD, PIT_DIMS(-1), NULL)) puts(pit_last_error());
+  return MPI_Finalize();
+}
+"""
+
 
 def run(*command, **environment):
     result = subprocess.run(
@@ -77,13 +89,13 @@ class Installed(unittest.TestCase):
             self.skipTest("not built")
         return self.libdir / f"libndpitch.{suffix}"
 
-    def flags(self, *arguments):
+    def flags(self, *arguments, package="ndpitch"):
         prefix = f"--define-variable=prefix={self.folder}{OPTIONS['prefix']}"
         found = run(
             "pkg-config",
             prefix,
             *arguments,
-            "ndpitch",
+            package,
             PKG_CONFIG_PATH=str(self.libdir / "pkgconfig"),
         )
         return shlex.split(found)
@@ -112,9 +124,20 @@ class Installed(unittest.TestCase):
         run("cc", self.folder / "rank9.c", "-o", self.folder / "rank9", *flags)
         self.assertEqual(run(self.folder / "rank9", LD_LIBRARY_PATH=str(self.libdir)), "7")
 
+    def test_plain_cc_links_the_mpi_library(self):
+        self.library("so")
+        if not (self.libdir / "pkgconfig/ndpitch-mpi.pc").exists():
+            self.skipTest("built without MPI")
+        (self.folder / "mpi.c").write_text(MPI_APP)
+        flags = self.flags("--cflags", "--libs", package="ndpitch-mpi")
+        run("cc", self.folder / "mpi.c", "-o", self.folder / "mpi", *flags)
+        mpirun = Path(__file__).parents[2] / "scripts/mpirun-local"
+        found = run(mpirun, "1", self.folder / "mpi", LD_LIBRARY_PATH=str(self.libdir))
+        self.assertIn("expected an extent of 0 or more, found -1", found)
+
     def test_the_shared_library_needs_only_the_c_library(self):
         needed = run("readelf", "--dynamic", self.library("so"))
-        for name in ["libstdc++", "libcuda", "libgomp"]:
+        for name in ["libstdc++", "libcuda", "libgomp", "libmpi"]:
             self.assertNotIn(name, needed)
         self.assertIn("libc.so", needed)
 

@@ -150,6 +150,32 @@ TEST_SPACES(steps_without_waits_stay_in_order) {
   ASSERT_OK(pit_free(&block));
 }
 
+#ifdef TEST_CUDA
+TEST(a_step_may_change_streams_but_not_be_captured) {
+  pit_mpi_decomposition parts = chosen_parts(PIT_DIMS(rank_count));
+  pit_array block = block_with_halo(&parts, PIT_DEVICE, PIT_DIMS(1));
+  cudaStream_t streams[2];
+  for (int number = 0; number < 2; number++)
+    ASSERT_CUDA(cudaStreamCreateWithFlags(&streams[number], cudaStreamNonBlocking));
+  pit_mpi_plan *plan;
+  ASSERT_OK(pit_mpi_plan_halo(&plan, &block, 1, &parts, &periodic));
+  ASSERT_OK(pit_fill(&block, PIT_I32, &(int32_t){my_rank + 1}, streams[0]));
+  ASSERT_OK(pit_mpi_begin(plan, streams[0]));
+  ASSERT_OK(pit_mpi_end(plan, streams[1]));
+  ASSERT_OK(pit_sync(streams[1]));
+  ASSERT_EQ(value_at(&block, PIT_DIMS(1)), (my_rank + 1) % rank_count + 1);
+
+  cudaGraph_t graph;
+  ASSERT_CUDA(cudaStreamBeginCapture(streams[0], cudaStreamCaptureModeGlobal));
+  ASSERT_REFUSED(pit_mpi_run(plan, streams[0]), PIT_ERROR_CAPTURE, "MPI");
+  ASSERT_CUDA(cudaStreamEndCapture(streams[0], &graph));
+  ASSERT_CUDA(cudaGraphDestroy(graph));
+  pit_mpi_plan_destroy(plan);
+  for (int number = 0; number < 2; number++) ASSERT_CUDA(cudaStreamDestroy(streams[number]));
+  ASSERT_OK(pit_free(&block));
+}
+#endif
+
 TEST(bad_halo_arguments_are_refused_on_every_rank) {
   bool last = my_rank == rank_count - 1;
   pit_mpi_decomposition parts = chosen_parts(PIT_DIMS(16, 3));
