@@ -122,6 +122,19 @@ PIT_API pit_status pit_mpi_scatter(const pit_array *block, const pit_mpi_decompo
 PIT_API pit_status pit_mpi_gather(const pit_array *whole, int root, const pit_array *block,
                                   const pit_mpi_decomposition *parts, pit_stream stream);
 
+/** Collective. As `pit_reduce` of the global array. Every rank gets the whole result, so the axes
+ * of `dst` that are not reduced have their global extents. It waits for `stream`. */
+PIT_API pit_status pit_mpi_reduce(const pit_array *dst, const pit_array *block,
+                                  const pit_mpi_decomposition *parts, pit_reduction kind,
+                                  pit_stream stream);
+
+/** Collective. The same for `pit_dot` and `pit_max_difference`, of two blocks. */
+PIT_API pit_status pit_mpi_dot(const pit_array *dst, const pit_array *a, const pit_array *b,
+                               const pit_mpi_decomposition *parts, pit_stream stream);
+PIT_API pit_status pit_mpi_max_difference(const pit_array *dst, const pit_array *a,
+                                          const pit_array *b, const pit_mpi_decomposition *parts,
+                                          pit_stream stream);
+
 /** Collective. As `pit_npy_info`, for a file that every rank sees. */
 PIT_API pit_status pit_mpi_npy_info(pit_npy_header *out, const char *path, MPI_Comm comm);
 
@@ -153,11 +166,26 @@ PIT_PER_THREAD(pit_mpi_npy_save,
                (const char *path, const pit_array *block, const pit_mpi_decomposition *parts,
                 pit_stream stream),
                (path, block, parts, stream))
+PIT_PER_THREAD(pit_mpi_reduce,
+               (const pit_array *dst, const pit_array *block, const pit_mpi_decomposition *parts,
+                pit_reduction kind, pit_stream stream),
+               (dst, block, parts, kind, stream))
+PIT_PER_THREAD(pit_mpi_dot,
+               (const pit_array *dst, const pit_array *a, const pit_array *b,
+                const pit_mpi_decomposition *parts, pit_stream stream),
+               (dst, a, b, parts, stream))
+PIT_PER_THREAD(pit_mpi_max_difference,
+               (const pit_array *dst, const pit_array *a, const pit_array *b,
+                const pit_mpi_decomposition *parts, pit_stream stream),
+               (dst, a, b, parts, stream))
 #define pit_mpi_begin pit_mpi_begin_per_thread
 #define pit_mpi_end pit_mpi_end_per_thread
 #define pit_mpi_run pit_mpi_run_per_thread
 #define pit_mpi_scatter pit_mpi_scatter_per_thread
 #define pit_mpi_gather pit_mpi_gather_per_thread
+#define pit_mpi_reduce pit_mpi_reduce_per_thread
+#define pit_mpi_dot pit_mpi_dot_per_thread
+#define pit_mpi_max_difference pit_mpi_max_difference_per_thread
 #define pit_mpi_npy_read pit_mpi_npy_read_per_thread
 #define pit_mpi_npy_save pit_mpi_npy_save_per_thread
 #endif

@@ -128,9 +128,7 @@ static pit_status reduce(pit_request request, pit_stream stream) {
 
 static pit_status reduce_one(const pit_array *dst, const pit_array *src, pit_reduction reduction,
                              pit_stream stream) {
-  if (reduction < PIT_SUM || reduction > PIT_SUM_SQUARES)
-    return pit_fail(PIT_ERROR_ARGUMENT, "expected a reduction from %d to %d, found %d", PIT_SUM,
-                    PIT_SUM_SQUARES, reduction);
+  PIT_TRY(pit_check_reduction(reduction));
   return reduce((pit_request){reduction, dst, {src, src}}, stream);
 }
 

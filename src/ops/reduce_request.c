@@ -38,6 +38,13 @@ static pit_status check_result_shape(const pit_dims *result, const pit_dims *sou
   return PIT_OK;
 }
 
+pit_status pit_check_reduction(pit_reduction reduction) {
+  if (reduction < PIT_SUM || reduction > PIT_SUM_SQUARES)
+    return pit_fail(PIT_ERROR_ARGUMENT, "expected a reduction from %d to %d, found %d", PIT_SUM,
+                    PIT_SUM_SQUARES, reduction);
+  return PIT_OK;
+}
+
 pit_status pit_check_request(const pit_request *request) {
   const pit_array *dst = request->dst, *a = request->src[0], *b = request->src[1];
   const bool has_two = request->reduction >= PIT_DOT;
@@ -68,7 +75,7 @@ static const struct {
 
 static bool holds_fractions(pit_dtype dtype) { return pit_is_float(pit_part_dtype(dtype)); }
 
-static pit_dtype wide_dtype(const pit_request *request) {
+pit_dtype pit_request_wide_dtype(const pit_request *request) {
   const pit_dtype a = request->src[0]->dtype, b = request->src[1]->dtype;
   const bool adds = pit_fold_of(terms[request->reduction].real) == PIT_ADD_REALS;
   if (holds_fractions(a) || holds_fractions(b) || (adds && holds_fractions(request->dst->dtype)))
@@ -118,7 +125,7 @@ static int complex_jobs(pit_reduce_job jobs[2], const pit_request *request, pit_
 int pit_request_jobs(pit_reduce_job jobs[2], const pit_request *request) {
   const pit_dtype a = request->src[0]->dtype, b = request->src[1]->dtype;
   pit_recipe recipe = {terms[request->reduction].real,
-                       wide_dtype(request),
+                       pit_request_wide_dtype(request),
                        {pit_part_dtype(a), pit_part_dtype(b)},
                        request->dst->dtype};
   if (is_complex(a)) return complex_jobs(jobs, request, recipe);

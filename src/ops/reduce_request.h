@@ -2,6 +2,7 @@
 #ifndef PIT_OPS_REDUCE_REQUEST_H
 #define PIT_OPS_REDUCE_REQUEST_H
 
+#include "array/error.h"
 #include "plan/reduce_job.h"
 
 #include <ndpitch/reduce.h>
@@ -15,7 +16,13 @@ typedef struct {
   const pit_array *src[2]; /* the same twice for a reduction of one array */
 } pit_request;
 
-pit_status pit_check_request(const pit_request *request);
+/* That it is one of the public ones. */
+PIT_PRIVATE_API pit_status pit_check_reduction(pit_reduction reduction);
+
+PIT_PRIVATE_API pit_status pit_check_request(const pit_request *request);
+
+/* What a checked request computes in: f64, i64 or u64. */
+PIT_PRIVATE_API pit_dtype pit_request_wide_dtype(const pit_request *request);
 
 /* The jobs of a checked request whose sources have elements. Gives their number. */
 int pit_request_jobs(pit_reduce_job jobs[2], const pit_request *request);

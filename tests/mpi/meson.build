@@ -11,7 +11,7 @@ rank_counts = {'double': [1, 2, 3, 5, 8], 'host': [3]}
 if have_cuda
   rank_counts += {'gpu': [1, 2, 5], 'gpu-large': [2]}
 endif
-usual_sources = files('decomposition.c', 'files.c', 'halo.c', 'redistribute.c')
+usual_sources = files('decomposition.c', 'files.c', 'halo.c', 'redistribute.c', 'reduce.c')
 foreach suite, counts : rank_counts
   program = executable('mpi-' + suite, 'ranks.c', suite == 'gpu-large' ? 'large.c' : usual_sources,
     link_with: mpi_objects, link_args: '-Wl,--wrap=_ck_assert_failed',
