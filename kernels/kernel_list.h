@@ -56,9 +56,22 @@
   PIT_PAIR_KERNELS(X)                                                                              \
   X(CONVERT, pit_rows_arguments, pit_convert_any_body, 0)
 
+#define PIT_FIXED_KERNEL(X, dtype, term)                                                           \
+  X(term##_OF_##dtype, pit_reduce_arguments, pit_reduce_body,                                      \
+    PIT_FIXED_VARIANT(PIT_##dtype, PIT_TERM_##term))
+
+/* The kernels for any recipe keep up with memory only on elements of 8 bytes. */
 #define PIT_REDUCE_KERNELS(X)                                                                      \
-  X(SUM_F32, pit_reduce_arguments, pit_reduce_body, PIT_SUM_VARIANT(PIT_F32))                      \
-  X(SUM_F64, pit_reduce_arguments, pit_reduce_body, PIT_SUM_VARIANT(PIT_F64))                      \
+  PIT_FIXED_KERNEL(X, F64, REAL)                                                                   \
+  PIT_FIXED_KERNEL(X, F32, REAL)                                                                   \
+  PIT_FIXED_KERNEL(X, F16, REAL)                                                                   \
+  PIT_FIXED_KERNEL(X, BF16, REAL)                                                                  \
+  PIT_FIXED_KERNEL(X, F32, SQUARE)                                                                 \
+  PIT_FIXED_KERNEL(X, F32, HIGH)                                                                   \
+  PIT_FIXED_KERNEL(X, F32, LOW)                                                                    \
+  PIT_FIXED_KERNEL(X, F32, MAGNITUDE)                                                              \
+  PIT_FIXED_KERNEL(X, F32, PRODUCT)                                                                \
+  PIT_FIXED_KERNEL(X, F32, DISTANCE)                                                               \
   X(REDUCE_1, pit_reduce_arguments, pit_reduce_body, 1)                                            \
   X(REDUCE_2, pit_reduce_arguments, pit_reduce_body, 2)                                            \
   X(REDUCE_4, pit_reduce_arguments, pit_reduce_body, 4)

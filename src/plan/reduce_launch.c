@@ -135,10 +135,21 @@ static int64_t run_bytes(const pit_reduce_job *job, int side) {
   }
 }
 
-static int variant_of(const pit_recipe *recipe) {
-  const pit_dtype dtype = recipe->dtypes[0];
-  return recipe->term == PIT_TERM_REAL && (dtype == PIT_F32 || dtype == PIT_F64)
-             ? PIT_SUM_VARIANT(dtype)
+/* PIT_NO_KERNEL if there is none. */
+static pit_kernel kernel_of(int variant) {
+  switch (variant) {
+#define CASE(name, Arguments, body, its_variant)                                                   \
+  case its_variant: return PIT_KERNEL_##name;
+    PIT_REDUCE_KERNELS(CASE)
+#undef CASE
+  default: return PIT_NO_KERNEL;
+  }
+}
+
+static int best_variant(const pit_recipe *recipe) {
+  const int fixed = PIT_FIXED_VARIANT(recipe->dtypes[0], recipe->term);
+  return recipe->dtypes[0] == recipe->dtypes[1] && kernel_of(fixed) != PIT_NO_KERNEL
+             ? fixed
              : pit_stream_count(recipe->term);
 }
 
@@ -147,17 +158,6 @@ static bool writes_plain_floats(const pit_reduce_job *job) {
   int64_t bits = pit_address(job->dst);
   for (int axis = 0; axis < job->kept.rank; axis++) bits |= job->kept.at[axis].dst_stride;
   return (dtype == PIT_F32 || dtype == PIT_F64) && bits % PIT_DTYPE_BYTES(dtype) == 0;
-}
-
-static pit_kernel choose_kernel(const pit_reduce_job *job) {
-  switch (writes_plain_floats(job) ? variant_of(&job->recipe)
-                                   : pit_stream_count(job->recipe.term)) {
-#define CASE(name, Arguments, body, variant)                                                       \
-  case variant: return PIT_KERNEL_##name;
-    PIT_REDUCE_KERNELS(CASE)
-#undef CASE
-  default: __builtin_unreachable();
-  }
 }
 
 /* The fewest parts whose blocks fill whole waves of the GPU. Each more must be merged. */
@@ -184,7 +184,7 @@ int64_t pit_plan_reduce_launch(pit_launch *launch, const pit_reduce_job *job, in
   list_axes(arguments, job);
   lay_out_threads(arguments, job);
 
-  const int variant = variant_of(&job->recipe);
+  const int variant = best_variant(&job->recipe);
   const int64_t wanted =
       choose_parts(arguments, (int64_t)processors * PIT_RESIDENT_BLOCKS(variant));
   arguments->part_steps =
@@ -192,7 +192,8 @@ int64_t pit_plan_reduce_launch(pit_launch *launch, const pit_reduce_job *job, in
   arguments->part_stride = pit_part_bytes(job);
   const int64_t parts = pit_ceil_div(arguments->steps, arguments->part_steps);
 
-  launch->kernel = choose_kernel(job);
+  launch->kernel =
+      kernel_of(writes_plain_floats(job) ? variant : pit_stream_count(job->recipe.term));
   launch->threads = PIT_REDUCE_THREADS;
   launch->blocks = arguments->tiles.extent * (uint32_t)parts;
   launch->shared_bytes =

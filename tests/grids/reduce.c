@@ -81,7 +81,7 @@ static pit_dtype random_dtype(bool may_be_real, bool may_be_complex) {
 }
 
 static pit_dtype random_result_dtype(int operation, pit_dtype source) {
-  if (!is_complex(source)) return random_dtype(true, true);
+  if (!is_complex(source)) return one_in(4) ? PIT_F64 : random_dtype(true, true);
   /* Square roots may differ in the last bit of an f64. */
   return adds(operation) ? random_dtype(operation == PIT_SUM_SQUARES, true) : PIT_F32;
 }

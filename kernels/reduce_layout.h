@@ -1,0 +1,90 @@
+/* How the reduce kernel walks its arrays. Outputs are numbered flat, and so are the steps through
+ * the reduced axes. The lanes of an output take its steps in turn; threads are laid out as (outer
+ * outputs, lanes, inner outputs), so that neighbours read neighbouring memory whichever axis is
+ * fastest.
+ *
+ * One axis, kept or reduced, is cut into PIT_REDUCE_SLOTS slabs. At each step a thread loads from
+ * all of them, which keeps enough loads in flight for one index calculation, at any alignment. */
+#ifndef PIT_KERNELS_REDUCE_LAYOUT_H
+#define PIT_KERNELS_REDUCE_LAYOUT_H
+
+#include "terms.h"
+#include "walk.h"
+
+/* The parts of a complex number are one more axis, a cut may make another, and an empty list has an
+ * axis of extent 1. */
+enum { PIT_REDUCE_AXES = PIT_MAX_RANK + 3 };
+enum { PIT_REDUCE_SLOTS = 8 };
+
+typedef struct {
+  int64_t src_strides[2], dst_stride; /* bytes */
+  pit_radix radix;
+  uint32_t cut_step; /* along the axis that is cut; else 0 */
+} pit_reduce_axis;
+
+typedef struct {
+  char *dst;
+  const char *src[2];
+  pit_recipe recipe;
+  pit_dtype result_dtype;
+  pit_fold fold;
+  bool fetches_lines;
+
+  uint32_t outputs, steps;
+  pit_radix tiles;     /* of outputs; a block takes one part of the steps of one tile */
+  uint32_t part_steps; /* a multiple of the lanes */
+  int64_t part_stride; /* in the destination */
+  pit_radix inner, lanes, tile;
+  uint32_t team_shift; /* 2^team_shift lanes fold their totals before they reach shared memory */
+
+  uint32_t output_slots; /* PIT_REDUCE_SLOTS if a kept axis is cut; else the slots fold into 1 */
+  uint32_t cut_extent;
+  pit_radix slab;
+  int64_t slab_strides[2], slab_dst_stride;
+
+  int32_t kept_rank, rank;
+  pit_reduce_axis axes[PIT_REDUCE_AXES]; /* kept, then reduced; fastest first in each */
+} pit_reduce_arguments;
+
+/* A variant is a number of streams, for any recipe; or one term of one float dtype, whose results
+ * go to aligned f32 or f64. Those take a third of the instructions. */
+#define PIT_FIXED_VARIANT(dtype, term) ((dtype)*32 + (int)(term))
+#define PIT_FIXED_DTYPE(variant) ((variant) / 32) /* or 0 */
+#define PIT_FIXED_TERM(variant) ((pit_term)((variant) % 32))
+
+/* The blocks that a multiprocessor must hold. Left alone, the compiler takes so many registers that
+ * too few loads are in flight. */
+#define PIT_RESIDENT_BLOCKS(variant)                                                               \
+  (PIT_FIXED_DTYPE(variant) ? 5 - (PIT_FIXED_TERM(variant) >= PIT_TERM_PRODUCT) : 4 - (variant) / 2)
+
+typedef struct {
+  int64_t src[2], dst;
+  uint32_t cut_index;
+} pit_reduce_place;
+
+PIT_INLINE void pit_move_along(pit_reduce_place *place, const pit_reduce_arguments *arguments,
+                               int axis, uint32_t index) {
+  place->src[0] += index * arguments->axes[axis].src_strides[0];
+  place->src[1] += index * arguments->axes[axis].src_strides[1];
+  place->dst += index * arguments->axes[axis].dst_stride;
+  place->cut_index += index * arguments->axes[axis].cut_step;
+}
+
+PIT_INLINE pit_reduce_place pit_advance(pit_reduce_place place,
+                                        const pit_reduce_arguments *arguments, uint32_t number,
+                                        int first_axis, int end_axis) {
+  PIT_NO_UNROLL
+  for (int axis = first_axis; axis < end_axis - 1; axis++)
+    pit_move_along(&place, arguments, axis, pit_take_digit(&number, arguments->axes[axis].radix));
+  pit_move_along(&place, arguments, end_axis - 1, number);
+  return place;
+}
+
+/* The last slabs may be short, or empty. The result may exceed the number of slots. */
+PIT_INLINE int pit_live_slots(const pit_reduce_arguments *arguments, pit_reduce_place place) {
+  uint32_t left = arguments->cut_extent + arguments->slab.extent - 1 - place.cut_index;
+  pit_take_digit(&left, arguments->slab);
+  return (int)left;
+}
+
+#endif
