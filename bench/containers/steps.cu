@@ -1,4 +1,5 @@
-/* An upload, 1000 steps of a five-point stencil on 1000 x 1000 floats, and a download. */
+/* An upload, 1000 steps of a five-point stencil on 1000 x 1000 floats, and a download.
+ * Contenders share the hand-written kernel, unless their name says otherwise. */
 #include "suites.h"
 
 namespace {
@@ -15,6 +16,7 @@ struct job {
   pit_levels levels;
   pit_loop2 inner;
   pit_status (*advance)(job *);
+  bool uses_loop_macro;
 };
 
 __global__ void relax_by_hand(float *__restrict__ out, const float *__restrict__ in, int pitch) {
@@ -32,27 +34,33 @@ __global__ void relax(pit_loop2 cells, pit_f32_2d out, pit_const_f32_2d in) {
                                  PIT_AT(in, y, x - 1) + PIT_AT(in, y, x + 1));
 }
 
+void launch_by_hand(float *out, const float *in, size_t pitch_bytes, cudaStream_t stream) {
+  const dim3 block(128, 2), grid((SIDE - 2 + 127) / 128, (SIDE - 2 + 1) / 2);
+  relax_by_hand<<<grid, block, 0, stream>>>(out, in, (int)(pitch_bytes / sizeof(float)));
+}
+
 void run_by_hand(void *context) {
   job &work = *static_cast<job *>(context);
-  const dim3 block(128, 2), grid((SIDE - 2 + 127) / 128, (SIDE - 2 + 1) / 2);
   BENCH_CUDA(cudaMemcpy2DAsync(work.pitched[0], work.pitch_bytes, work.first, ROW_BYTES, ROW_BYTES,
                                SIDE, cudaMemcpyHostToDevice, work.stream));
   for (int step = 0; step < STEPS; step++)
-    relax_by_hand<<<grid, block, 0, work.stream>>>(work.pitched[1 - step % 2],
-                                                   work.pitched[step % 2],
-                                                   (int)(work.pitch_bytes / sizeof(float)));
+    launch_by_hand(work.pitched[1 - step % 2], work.pitched[step % 2], work.pitch_bytes,
+                   work.stream);
   BENCH_CUDA(cudaMemcpy2DAsync(work.last, ROW_BYTES, work.pitched[STEPS % 2], work.pitch_bytes,
                                ROW_BYTES, SIDE, cudaMemcpyDeviceToHost, work.stream));
   BENCH_CUDA(cudaStreamSynchronize(work.stream));
 }
 
 pit_status step(void *context, const pit_levels *levels, pit_stream stream) {
-  const pit_loop2 &inner = static_cast<job *>(context)->inner;
+  const job &work = *static_cast<job *>(context);
   pit_f32_2d out;
   pit_const_f32_2d in;
   PIT_CHECK(PIT_BIND(&out, &levels->level[PIT_NEXT]));
   PIT_CHECK(PIT_BIND(&in, &levels->level[PIT_NOW]));
-  relax<<<PIT_GRID(inner), PIT_BLOCK(inner), 0, stream>>>(inner, out, in);
+  if (work.uses_loop_macro)
+    relax<<<PIT_GRID(work.inner), PIT_BLOCK(work.inner), 0, stream>>>(work.inner, out, in);
+  else
+    launch_by_hand(out.data, in.data, out.layout.pitch_bytes, stream);
   return PIT_OK;
 }
 
@@ -109,6 +117,10 @@ void bench_steps(void) {
   record(work, BENCH_NDPITCH, run_with_levels, expected);
   work.advance = advance_by_graph;
   record(work, "ndpitch, with a graph", run_with_levels, expected);
+  work.uses_loop_macro = true;
+  record(work, "ndpitch, with a graph and PIT_FOR2", run_with_levels, expected);
+  work.advance = advance_by_swaps;
+  record(work, "ndpitch, with PIT_FOR2", run_with_levels, expected);
 
   PIT_CHECK(pit_levels_free(&work.levels));
   for (float *level : work.pitched) BENCH_CUDA(cudaFree(level));
