@@ -20,7 +20,7 @@ static bool covers(const Loop &loop, pit_i64 cells, pit_u64 blocks, pit_u32 lane
       for (int cell = 0; cell < walk.run_cells(); cell++) {
         pit_i64 position = 0;
         for (int axis = 0; axis < rank; axis++) {
-          pit_i64 index = walk.index(axis, cell);
+          pit_i64 index = walk.index(axis, cell, walk.run_form());
           if (index < loop.start[axis] || index >= loop.stop[axis]) return false;
           position = position * (loop.stop[axis] - loop.start[axis]) + index - loop.start[axis];
         }
@@ -55,7 +55,20 @@ static bool replays(bool (*init)(Loop *, const pit_i64 *, const pit_i64 *)) {
   return true;
 }
 
+// Patches, whole and cut short along either axis.
+static bool replays_patches() {
+  for (pit_i64 rows = 128; rows < 128 + PIT_PATCH_ROWS; rows++) {
+    const pit_i64 start[] = {-1, -2, -3}, stop[] = {rows, rows - 2, 67};
+    pit_loop3 loop;
+    if (!pit_loop3_init(&loop, start, stop) || loop.tiling.patch_rows != PIT_PATCH_ROWS ||
+        !covers<pit_i32, 3>(loop, (rows + 1) * rows * 70, PIT_GRID(loop), PIT_BLOCK(loop)))
+      return false;
+  }
+  return true;
+}
+
 int main() {
-  return !(replays<pit_i64, 1>(pit_loop1_init) && replays<pit_i32, 2>(pit_loop2_init) &&
-           replays<pit_i32, 3>(pit_loop3_init) && replays<pit_i32, 5>(pit_loop5_init));
+  return !(replays_patches() && replays<pit_i64, 1>(pit_loop1_init) &&
+           replays<pit_i32, 2>(pit_loop2_init) && replays<pit_i32, 3>(pit_loop3_init) &&
+           replays<pit_i32, 5>(pit_loop5_init));
 }

@@ -59,20 +59,22 @@ template <typename Walk> struct pit_guarded_walk {
   }
 };
 
-/* The body is compiled twice. For a full run it is unrolled without a branch between cells, so that
- * their loads can be shared and issued together. Shorter runs test before each cell. */
+/* The body is compiled for each form of run. For a full one it is unrolled without a branch between
+ * cells, so that their loads can be shared and issued together. Shorter runs test before each cell.
+ */
 #define PIT_FOR_THREAD(rank, index_type, loop, tag)                                                \
   for (pit_guarded_walk<pit_loop_walk<pit_loop##rank, index_type, rank>> pit_guard_##tag =         \
            {{loop, pit_this_thread(pit_inside_loop)}, __FILE__, __LINE__};                         \
        pit_guard_##tag.walk.next_run(); pit_guard_##tag.walk.leave_run())                          \
-  PIT_FOR_RUN(pit_guard_##tag.walk.run_cells(), pit_full_##tag, pit_chosen_##tag, pit_cell_##tag)
+  PIT_FOR_RUN(pit_guard_##tag.walk, pit_form_##tag, pit_chosen_##tag, pit_cell_##tag)
 /* clang-format off */
-#define PIT_FOR_RUN(count, full, chosen, cell)                                                     \
-  _Pragma("unroll") for (int full = 0; full < 2; full++)                                           \
-  for (bool chosen = full == (count == PIT_FULL_RUN); chosen; chosen = false)                      \
-  _Pragma("unroll") for (int cell = 0; cell < PIT_FULL_RUN && (full || cell < count); cell++)
+#define PIT_FOR_RUN(walk, form, chosen, cell)                                                      \
+  _Pragma("unroll") for (int form = 0; form < pit_run_forms; form++)                               \
+  for (bool chosen = form == walk.run_form(); chosen; chosen = false)                              \
+  _Pragma("unroll") for (int cell = 0;                                                             \
+      cell < (form == pit_short_run ? walk.run_cells() : PIT_FULL_RUN); cell++)
 /* clang-format on */
-#define PIT_THREAD_INDEX(axis, tag) pit_guard_##tag.walk.index(axis, pit_cell_##tag)
+#define PIT_THREAD_INDEX(axis, tag) pit_guard_##tag.walk.index(axis, pit_cell_##tag, pit_form_##tag)
 #else
 #define PIT_FOR_AXIS(index_type, axis, tag)                                                        \
   for (index_type pit_index##axis##_##tag = pit_loop_##tag.start[axis];                            \

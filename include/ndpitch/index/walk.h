@@ -12,6 +12,9 @@ struct pit_loop_thread {
   pit_u32 lane, lanes;
 };
 
+/* The shape of a run. The two full ones are known to the compiler. */
+enum { pit_short_run, pit_full_column, pit_full_patch, pit_run_forms };
+
 /* A launch with PIT_GRID and PIT_BLOCK gives each thread one run. In a smaller one, threads take
  * several in turn; in a larger one, some take none. */
 template <typename Loop, typename Index, int rank> class pit_loop_walk {
@@ -37,10 +40,17 @@ public:
   PIT_HOST_DEVICE bool is_in_run() const { return in_run; }
   PIT_HOST_DEVICE pit_i32 run_cells() const { return count; }
 
-  /* The index on `axis` of the run's cell number `cell`. */
-  PIT_HOST_DEVICE Index index(int axis, pit_i32 cell) const {
-    if (axis != run_axis) return first[axis];
-    return first[axis] + cell * (rank > 2 ? 1 : (pit_i32)loop.tiling.height.value);
+  PIT_HOST_DEVICE int run_form() const {
+    if (count < PIT_FULL_RUN) return pit_short_run;
+    return rank > 2 && rows > 1 ? pit_full_patch : pit_full_column;
+  }
+
+  /* The index on `axis` of cell number `cell` in a run of this `form`. */
+  PIT_HOST_DEVICE Index index(int axis, pit_i32 cell, int form) const {
+    if (rank <= 2) return first[axis] + (axis == 0 ? cell * (pit_i32)loop.tiling.height.value : 0);
+    pit_i32 across = form == pit_full_patch ? PIT_PATCH_ROWS : form == pit_full_column ? 1 : rows;
+    pit_i32 plane = across == 1 ? cell : cell >= across;
+    return first[axis] + (axis == run_axis ? plane : axis == rank - 2 ? cell - plane * across : 0);
   }
 
 private:
@@ -71,12 +81,17 @@ private:
     bool inside = row < loop.tiling.rows;
     for (int axis = rank - 2; axis >= 0; axis--) {
       pit_u32 step = axis > 0 ? pit_split32(&row, loop.radix[axis]) : row;
-      if (axis == run_axis) step *= (pit_u32)loop.tiling.run;
-      first[axis] = advanced(axis, step);
+      first[axis] = advanced(axis, step * (pit_u32)pit_run_span(&loop.tiling, rank, axis));
     }
     if (!inside) return 0;
-    Index left = loop.stop[run_axis] - first[run_axis];
-    return left < loop.tiling.run ? (pit_i32)left : loop.tiling.run;
+    rows = span_left(rank > 2 ? rank - 2 : 0);
+    return span_left(run_axis) * rows;
+  }
+
+  PIT_HOST_DEVICE pit_i32 span_left(int axis) const {
+    Index left = loop.stop[axis] - first[axis];
+    pit_i32 span = pit_run_span(&loop.tiling, rank, axis);
+    return left < span ? (pit_i32)left : span;
   }
 
   /* The run's cells are a tile's height apart, which keeps a warp's narrow rows adjacent. */
@@ -95,7 +110,7 @@ private:
   pit_u32 lane;
   pit_u64 tile;
   Index first[rank] = {};
-  pit_i32 count = 0;
+  pit_i32 count = 0, rows = 1; /* of this run: its cells, and those in one plane */
   bool in_run = false;
 };
 #endif
