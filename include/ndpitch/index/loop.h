@@ -8,6 +8,7 @@
 #define NDPITCH_INDEX_LOOP_H
 
 #include <ndpitch/index/bounds.h>
+#include <ndpitch/index/view.h>
 #include <ndpitch/index/walk.h>
 
 /** The fastest number of blocks for a loop. Never 0, so an empty loop launches harmlessly. */
@@ -60,7 +61,9 @@ template <typename Walk> struct pit_guarded_walk {
 };
 
 /* The body is compiled for each form of run. For a full one it is unrolled without a branch between
- * cells, so that their loads can be shared and issued together. Shorter runs test before each cell.
+ * cells, so that their loads can be shared and issued together. Shorter runs are a plain loop. So
+ * are all runs where no view is restricted: stores then hold loads back, and unrolling would only
+ * cost registers.
  */
 #define PIT_FOR_THREAD(rank, index_type, loop, tag)                                                \
   for (pit_guarded_walk<pit_loop_walk<pit_loop##rank, index_type, rank>> pit_guard_##tag =         \
@@ -70,7 +73,7 @@ template <typename Walk> struct pit_guarded_walk {
 /* clang-format off */
 #define PIT_FOR_RUN(walk, form, chosen, cell)                                                      \
   _Pragma("unroll") for (int form = 0; form < pit_run_forms; form++)                               \
-  for (bool chosen = form == walk.run_form(); chosen; chosen = false)                              \
+  for (bool chosen = form == (PIT_IS_RESTRICTED ? walk.run_form() : pit_short_run); chosen; chosen = false)                              \
   _Pragma("unroll") for (int cell = 0;                                                             \
       cell < (form == pit_short_run ? walk.run_cells() : PIT_FULL_RUN); cell++)
 /* clang-format on */

@@ -15,11 +15,21 @@
 /** The extent of an axis, without its halo. */
 #define PIT_EXTENT(view, axis) ((view).layout.extent[axis])
 
+/* Tells the loops that follow whether a view was restricted. Unlike a variable, a typedef can be
+ * declared again in one block. */
+#ifdef __CUDA_ARCH__
+typedef char pit_restrict_note[1];
+#define PIT_NOTE_RESTRICT [[maybe_unused]] typedef char pit_restrict_note[2];
+#define PIT_IS_RESTRICTED (sizeof(pit_restrict_note) == 2)
+#else
+#define PIT_NOTE_RESTRICT
+#endif
+
 /** Promises that, until the end of the block, whatever is written and also reached through `view`
  *  is reached only through it. Kernels then load ahead and keep neighbours in registers. */
 #define PIT_RESTRICT(view) PIT_RESTRICT_AS(view, PIT_JOIN(pit_restricted_, __COUNTER__))
 #define PIT_RESTRICT_AS(view, pointer)                                                             \
-  PIT_TYPE_OF((view).data) __restrict__ pointer = (view).data;                                     \
+  PIT_NOTE_RESTRICT PIT_TYPE_OF((view).data) __restrict__ pointer = (view).data;                   \
   (view).data = pointer
 
 /** `PIT_BIND_RAW(&view, pointer, pitch_bytes, extents...)` makes a pitched view of rows that are
