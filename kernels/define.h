@@ -24,6 +24,6 @@
   reinterpret_cast<const void *>(pit_##name),
 
 /* In the order of PIT_REDUCE_KERNELS. */
-const void *pit_reduce_function(int number);
+extern "C" const void *pit_reduce_function(int number);
 
 #endif

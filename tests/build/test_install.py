@@ -144,7 +144,8 @@ class Installed(unittest.TestCase):
     def check_symbols(self, *arguments):
         lines = run("nm", "--defined-only", "--extern-only", "--portability", *arguments)
         symbols = [line.split() for line in lines.splitlines() if line and line[-1] != ":"]
-        names = [name for name, kind, *_ in symbols if kind not in "WV"]
+        # Weak and unique symbols, such as the inline variables of CUB, merge without a clash.
+        names = [name for name, kind, *_ in symbols if kind not in "WVu"]
         self.assertIn("pit_copy", names)
         self.assertEqual([name for name in names if not name.startswith("pit_")], [])
         return names
