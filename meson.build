@@ -14,6 +14,7 @@ subdir('kernels')
 subdir('src')
 subdir('src/mpi')
 subdir('tools')
+subdir('src/fortran')
 if get_option('examples')
   subdir('examples')
 endif
@@ -27,5 +28,6 @@ summary({
   'GPU architectures': have_cuda ? ', '.join(toolkit['architecture']) : 'none',
   'MPI': have_mpi ? mpi_dep.version() : 'no',
   'highest generated rank': get_option('max_rank'),
+  'Fortran': have_fortran ? fortran.get_id() : 'no',
   'DLPack': have_dlpack ? 'yes' : 'no',
 })

@@ -75,7 +75,7 @@ need_test_tools() {
 
 # What the optional parts build on, and the peers that they are tested against.
 need_interop_tools() {
-  need_packages python3-dev
+  need_packages python3-dev gfortran
   need_python_modules tvm_ffi
 }
 

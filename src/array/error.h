@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <ndpitch/types.h>
 
-/* Exported for ndpitch-mpi of the same version, and for nobody else. */
+/* Exported for the companion libraries of the same version, and for nobody else. */
 #define PIT_PRIVATE_API PIT_API
 
 PIT_PRIVATE_API void pit_set_error(const char *format, ...)

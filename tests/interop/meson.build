@@ -21,6 +21,14 @@ if get_option('examples') and have_python_module and unsanitized
   installed_parts += 'dlpack'
 endif
 
+if have_fortran
+  fortran_test = executable('fortran', 'fortran.f90', dependencies: ndpitch_fortran_dep)
+  test('fortran', fortran_test, suite: 'host', workdir: meson.current_build_dir())
+  test('fortran', fortran_test, args: 'gpu', suite: 'gpu', workdir: meson.current_build_dir(),
+    is_parallel: false)
+  installed_parts += fortran.get_id() == 'gcc' ? ['fortran'] : []
+endif
+
 if (installed_parts.length() > 0 and unsanitized and not meson.is_subproject()
     and get_option('default_library') != 'static')
   test('installed-interop', python, env: meson_environment, suite: 'build', timeout: 300,

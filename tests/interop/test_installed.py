@@ -4,6 +4,7 @@ Usage: test_installed.py MESON_BUILD_FOLDER PART...
 """
 
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -12,6 +13,8 @@ import sysconfig
 import tempfile
 import unittest
 from pathlib import Path
+
+import numpy as np
 
 HERE = Path(__file__).resolve().parent
 MESON = shlex.split(os.environ["MESONINTROSPECT"])[:-1]
@@ -51,5 +54,38 @@ class Installed(unittest.TestCase):
         self.build([*module, "probe.so"], HERE / "probe.c", "ndpitch-dlpack")
         self.run_there(sys.executable, shutil.copy(HERE / "test_numpy.py", self.folder))
 
+    def build_the_example_in(self, page, language, command, source, package):
+        text = (HERE.parents[1] / "docs" / page).read_text()
+        (self.folder / source).write_text(text.split(f"```{language}\n")[1].split("```")[0])
+        self.build(command, source, package)
 
-unittest.main(argv=[sys.argv[0], *(f"Installed.test_{part}" for part in sys.argv[2:])])
+    def test_fortran(self):
+        self.build_the_example_in("fortran.md", "fortran", ["gfortran"], "a.f90", "ndpitch-fortran")
+        self.assertEqual(self.run_there("./a.out"), "1984.0\n")
+        self.build(["gfortran", "-O2", "-fcheck=bounds"], HERE / "fortran.f90", "ndpitch-fortran")
+        self.run_there("./a.out")
+        expected = np.arange(1, 106).reshape((3, 5, 7), order="F")
+        np.testing.assert_array_equal(np.load(self.folder / "fortran.npy"), expected)
+
+    def test_fortran_constants_are_those_of_c(self):
+        module = (HERE.parents[1] / "src/fortran/ndpitch.f90").read_text()
+        names = sorted(set(re.findall(r"\bPIT_[A-Z0-9_]+", module)))
+        structs = ["pit_array", "pit_alloc_options", "pit_npy_header"]
+        in_c = names + [f"sizeof({struct})" for struct in structs]
+        in_fortran = names + [f"c_sizeof({struct}())" for struct in structs]
+        (self.folder / "names.c").write_text(
+            "#include <ndpitch/ndpitch.h>\nint main(void) {\n"
+            + "".join(f'printf("%d\\n", (int){value});\n' for value in in_c)
+            + "}\n"
+        )
+        (self.folder / "names.f90").write_text(
+            "use ndpitch_types\n"
+            + "".join(f'print "(i0)", {value}\n' for value in in_fortran)
+            + "end\n"
+        )
+        self.build(["cc", "-o", "in_c"], "names.c", "ndpitch")
+        self.run_there("gfortran", HERE.parents[1] / "src/fortran/types.f90", "names.f90")
+        self.assertEqual(self.run_there("./a.out"), self.run_there("./in_c"))
+
+
+unittest.main(argv=[sys.argv[0], *(f"-k=*.test_{part}*" for part in sys.argv[2:])])
