@@ -9,7 +9,7 @@
 #include "fill.h"
 #include "halo.h"
 #include "indices.h"
-#include "records.h"
+#include "record_batches.h"
 #include "reduce.h"
 #include "tile.h"
 
@@ -49,9 +49,9 @@
   X(TABLE, pit_table_arguments, pit_table_body, 0)                                                 \
   X(BATCH, pit_batch_arguments, pit_batch_body, 0)                                                 \
   PIT_KERNELS_BY_SIZE(X, HALO, pit_halo_arguments, pit_halo_body)                                  \
-  X(RECORDS, pit_records_arguments, pit_records_body, PIT_RECORDS_DIRECT)                          \
-  X(SPLIT_RECORDS, pit_records_arguments, pit_records_body, PIT_RECORDS_SPLIT)                     \
-  X(JOIN_RECORDS, pit_records_arguments, pit_records_body, PIT_RECORDS_JOIN)                       \
+  X(RECORDS, pit_records_arguments, pit_records_body, 0)                                           \
+  X(SPLIT_RECORDS, pit_records_arguments, pit_record_batch_body, true)                             \
+  X(JOIN_RECORDS, pit_records_arguments, pit_record_batch_body, false)                             \
   X(CHECK_INDICES, pit_index_check, pit_indices_body, 0)                                           \
   PIT_PAIR_KERNELS(X)                                                                              \
   X(CONVERT, pit_rows_arguments, pit_convert_any_body, 0)

@@ -31,7 +31,7 @@ const pit_record_type body_type = PIT_RECORD_TYPE(body, body_fields);
 static const pit_record_type padded_type = PIT_RECORD_TYPE(padded, padded_fields);
 static const pit_record_type particle_type = PIT_RECORD_TYPE(particle, particle_fields);
 
-static const bench_repeats repeats = {.samples = 7, .calls = 5};
+static const bench_repeats repeats = {.samples = 5, .calls = 10};
 
 typedef struct {
   const char *name;
@@ -183,13 +183,25 @@ static void compare_upload(const workload *load, pit_record_layout layout) {
   end_job(&work);
 }
 
+static const pit_record_type *sixteen_floats(void) {
+  static char names[16][2];
+  static pit_field fields[16];
+  static const pit_record_type type = PIT_RECORD_TYPE(float[16], fields);
+  for (int i = 0; i < type.field_count; i++) {
+    names[i][0] = (char)('a' + i);
+    fields[i] = (pit_field){names[i], i * (int64_t)sizeof(float), PIT_F32, PIT_SCALAR};
+  }
+  return &type;
+}
+
 int main(void) {
   const int64_t padded_bytes = offsetof(padded, kind) + sizeof(uint8_t);
   const workload loads[] = {{"1M of 4 float4", &body_type, sizeof(body), 1000000},
                             {"8M of 4 float4", &body_type, sizeof(body), 8000000},
                             {"1M of f64 f32 u8", &padded_type, padded_bytes, 1000003},
                             {"32M of f64 f32 u8", &padded_type, padded_bytes, 32000003},
-                            {"12M of 6 mixed fields", &particle_type, sizeof(particle), 12000001}};
+                            {"12M of 6 mixed fields", &particle_type, sizeof(particle), 12000001},
+                            {"4M of 16 f32", sixteen_floats(), 16 * sizeof(float), 4000000}};
   static const pit_record_layout layouts[] = {PIT_AOS, PIT_SOA, PIT_AOSOA(TILE_RECORDS)};
   bench_require_gpu();
   for (const workload *load = loads; load < loads + sizeof loads / sizeof *loads; load++)

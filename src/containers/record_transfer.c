@@ -150,32 +150,18 @@ static pit_status copy_views(const transfer *work, const pit_record_end *dst,
   return PIT_OK;
 }
 
-/* Structs repeat their alignment to a chunk after this many. */
-static int64_t alignment_period(const pit_record_type *type) {
-  return PIT_CHUNK_BYTES / pit_alignment(type->size_bytes, PIT_CHUNK_BYTES);
-}
-
-/* Placed so that the structs are aligned wherever the columns of `partner` are. */
-static pit_record_end scratch_for(const transfer *work, pit_side side,
-                                  const pit_record_end *partner) {
-  const pit_array *row = &work->scratch[side];
-  int64_t first = partner->side.first % alignment_period(work->type);
-  return (pit_record_end){
-      .memory = *row, .layout = PIT_AOS, .side = pit_record_side_of(row->data, 0, PIT_AOS, first)};
-}
-
 static pit_status relay_piece(const transfer *work, int64_t start, int64_t count) {
   pit_record_end dst = work->dst, src = work->src;
   dst.side = pit_skip_records(dst.side, start);
   src.side = pit_skip_records(src.side, start);
   if (work->packs) {
-    pit_record_end packed = scratch_for(work, PIT_SRC, &src);
+    pit_record_end packed = pit_end_of_structs(&work->scratch[PIT_SRC]);
     PIT_TRY(move_in_one_memory(work, &packed, &src, count));
     src = packed;
   }
   if (!work->unpacks) return copy_views(work, &dst, &src, count);
   if (work->scratch[PIT_DST].data) {
-    pit_record_end arrived = scratch_for(work, PIT_DST, &dst);
+    pit_record_end arrived = pit_end_of_structs(&work->scratch[PIT_DST]);
     PIT_TRY(copy_views(work, &arrived, &src, count));
     src = arrived;
   }
@@ -183,14 +169,13 @@ static pit_status relay_piece(const transfer *work, int64_t start, int64_t count
 }
 
 static pit_status relay_pieces(transfer *work, int64_t piece_records) {
-  int64_t room = piece_records + alignment_period(work->type);
   pit_dtype dtype = work->dst.memory.dtype;
   if (work->packs)
-    PIT_TRY(
-        pit_take_row_beside(&work->scratch[PIT_SRC], &work->src.memory, dtype, room, work->stream));
+    PIT_TRY(pit_take_row_beside(&work->scratch[PIT_SRC], &work->src.memory, dtype, piece_records,
+                                work->stream));
   if (work->unpacks && !(work->packs && same_worker(&work->dst.memory, &work->src.memory)))
-    PIT_TRY(
-        pit_take_row_beside(&work->scratch[PIT_DST], &work->dst.memory, dtype, room, work->stream));
+    PIT_TRY(pit_take_row_beside(&work->scratch[PIT_DST], &work->dst.memory, dtype, piece_records,
+                                work->stream));
   for (int64_t start = 0; start < work->count; start += piece_records)
     PIT_TRY(relay_piece(work, start, pit_min(piece_records, work->count - start)));
   return PIT_OK;

@@ -9,7 +9,7 @@
 enum {
   BLOCK_ALIGNMENT_BYTES = 256,
   /* The columns of an SoA table start on sectors, and in a large one on cache lines. */
-  SMALL_GRAIN_RECORDS = PIT_SECTOR_BYTES,
+  SMALL_GRAIN_RECORDS = PIT_ALIGNED_RECORDS,
   LARGE_GRAIN_RECORDS = 128,
   LARGE_RECORDS = 8 * LARGE_GRAIN_RECORDS
 };

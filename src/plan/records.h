@@ -19,8 +19,6 @@ static inline int64_t pit_field_bytes(const pit_field *field) {
   return pit_shape_count(&field->shape) * PIT_DTYPE_BYTES(field->dtype);
 }
 
-bool pit_has_padding(const pit_record_type *type);
-
 /* The side whose records are `first` and on, in a block of `capacity` records. */
 pit_record_side pit_record_side_of(void *block, int64_t capacity, pit_record_layout layout,
                                    int64_t first);

@@ -32,3 +32,5 @@ if get_option('examples')
     endforeach
   endforeach
 endif
+check_programs += {'name': 'records', 'suites': ['gpu-large'],
+  'sources': files('record_large.c', 'tables.c')}

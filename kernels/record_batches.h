@@ -1,0 +1,188 @@
+/* Splits structs into columns, and joins columns into structs. A block holds a batch of structs in
+ * shared memory. They pass to or from global memory as aligned chunks, and each column as adjacent
+ * words, so both sides are touched once and coalesce. */
+#ifndef PIT_KERNELS_RECORD_BATCHES_H
+#define PIT_KERNELS_RECORD_BATCHES_H
+
+#include "records.h"
+
+enum { PIT_SWIZZLE_BYTES = 128, PIT_NARROW_WORDS_IN_FLIGHT = 8 };
+
+typedef struct {
+  char *structs;
+  int64_t first; /* on the side of the columns */
+  uint32_t records;
+  uint32_t skew_bytes; /* The structs keep their misalignment in shared memory. */
+} pit_record_batch;
+
+/* The first batch is shorter, so that the others start on a sector of every column. */
+PIT_INLINE uint32_t pit_batch_lead(const pit_record_side *columns) {
+  return (uint32_t)columns->first % PIT_ALIGNED_RECORDS;
+}
+
+PIT_INLINE pit_record_batch pit_find_batch(const pit_records_arguments *move, pit_thread at,
+                                           bool splits) {
+  const pit_record_side *structs = splits ? &move->src : &move->dst;
+  const pit_record_side *columns = splits ? &move->dst : &move->src;
+  int64_t start = (int64_t)at.block * move->block_records - pit_batch_lead(columns);
+  int64_t stop = at.block + 1 < at.blocks ? start + move->block_records : move->count;
+  if (at.block == 0) start = 0;
+  char *address = structs->block + (structs->first + start) * move->record_bytes;
+  pit_record_batch batch = {address, columns->first + start, (uint32_t)(stop - start),
+                            pit_low_bits(address, PIT_CHUNK_BYTES - 1)};
+  return batch;
+}
+
+/* Permutes the chunks of each 128 bytes, so that a field of many structs spreads over the banks. */
+PIT_INLINE unsigned char *pit_swizzled(pit_thread at, uint32_t byte) {
+  return at.shared + (byte ^ (byte >> 3 & (PIT_SWIZZLE_BYTES - PIT_CHUNK_BYTES)));
+}
+
+PIT_INLINE void pit_write_shared(unsigned char *address, pit_chunk value, int bytes) {
+#ifdef __CUDA_ARCH__
+  if (bytes == 1) *address = (uint8_t)value.word[0];
+  if (bytes == 2) *(uint16_t *)address = (uint16_t)value.word[0];
+  if (bytes == 4) *(uint32_t *)address = value.word[0];
+  if (bytes == 8) *(uint2 *)address = make_uint2(value.word[0], value.word[1]);
+  if (bytes == 16)
+    *(uint4 *)address = make_uint4(value.word[0], value.word[1], value.word[2], value.word[3]);
+#else
+  if (pit_low_bits(address, (uint32_t)bytes - 1) != 0) __builtin_trap();
+  memcpy(address, &value, (size_t)bytes);
+#endif
+}
+
+/* Whether a word can be fetched past the registers. */
+PIT_INLINE bool pit_fetches_ahead(int word_bytes) { return word_bytes >= 4; }
+
+/* As pit_fetch, for a word of 4 bytes or more. It goes through the first-level cache, without which
+ * even whole chunks arrive more slowly when their places are scattered. */
+PIT_INLINE void pit_fetch_word(unsigned char *shared, const char *address, int bytes) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+#define PIT_FETCH_IF(size)                                                                         \
+  if (bytes == size)                                                                               \
+  asm volatile("cp.async.ca.shared.global [%0], [%1], " #size ";" ::"r"(place), "l"(address))
+  uint32_t place = (uint32_t)__cvta_generic_to_shared(shared);
+  PIT_FETCH_IF(4);
+  PIT_FETCH_IF(8);
+  PIT_FETCH_IF(16);
+#undef PIT_FETCH_IF
+#else
+  pit_write_shared(shared, pit_load(address, bytes), bytes);
+#endif
+}
+
+PIT_INLINE void pit_pass_structs(const pit_records_arguments *move, const pit_record_batch *batch,
+                                 pit_thread at, bool splits) {
+  const pit_row_parts parts = pit_split_row(batch->structs, batch->records * move->record_bytes);
+  const uint32_t stop = (uint32_t)(parts.head_bytes + parts.body_bytes);
+  PIT_NO_UNROLL
+  for (uint32_t byte = (uint32_t)parts.head_bytes + at.thread * PIT_CHUNK_BYTES; byte < stop;
+       byte += at.threads * PIT_CHUNK_BYTES) {
+    unsigned char *shared = pit_swizzled(at, batch->skew_bytes + byte);
+    if (splits)
+      pit_fetch(shared, batch->structs + byte);
+    else
+      pit_store(batch->structs + byte, pit_read(shared, PIT_CHUNK_BYTES), PIT_CHUNK_BYTES);
+  }
+  if ((int32_t)at.thread >= parts.edge_bytes) return;
+  uint32_t byte = (uint32_t)pit_edge_place(parts, (int32_t)at.thread);
+  unsigned char *shared = pit_swizzled(at, batch->skew_bytes + byte);
+  if (splits)
+    pit_write_shared(shared, pit_load(batch->structs + byte, 1), 1);
+  else
+    pit_store(batch->structs + byte, pit_read(shared, 1), 1);
+}
+
+/* A batch's share of one column, in terms that need only 32 bits for each word. */
+typedef struct {
+  char *first_word;
+  uint32_t word_count, struct_byte, record_bytes;
+  uint32_t in_tile, tile_shift, gap_bytes; /* The gap is between two tiles. */
+  pit_radix words;
+} pit_batch_column;
+
+PIT_INLINE void pit_pass_words(const pit_batch_column *column, uint32_t first, int count,
+                               pit_thread at, int word_bytes, bool splits) {
+  pit_chunk values[PIT_NARROW_WORDS_IN_FLIGHT];
+  unsigned char *shared[PIT_NARROW_WORDS_IN_FLIGHT];
+  char *global[PIT_NARROW_WORDS_IN_FLIGHT];
+  PIT_UNROLL
+  for (int mine = 0; mine < count; mine++) {
+    uint32_t word = first + (uint32_t)mine * at.threads, record = word;
+    uint32_t in_field = pit_take_digit(&record, column->words) * (uint32_t)word_bytes;
+    uint32_t tiles = (column->in_tile + record) >> column->tile_shift;
+    shared[mine] = pit_swizzled(at, column->struct_byte + record * column->record_bytes + in_field);
+    global[mine] = column->first_word + (word * (uint32_t)word_bytes + tiles * column->gap_bytes);
+    if (splits)
+      values[mine] = pit_read(shared[mine], word_bytes);
+    else if (pit_fetches_ahead(word_bytes))
+      pit_fetch_word(shared[mine], global[mine], word_bytes);
+    else
+      values[mine] = pit_load(global[mine], word_bytes);
+  }
+  PIT_UNROLL
+  for (int mine = 0; mine < count; mine++) {
+    if (splits)
+      pit_store(global[mine], values[mine], word_bytes);
+    else if (!pit_fetches_ahead(word_bytes))
+      pit_write_shared(shared[mine], values[mine], word_bytes);
+  }
+}
+
+PIT_INLINE void pit_pass_turns(const pit_batch_column *column, uint32_t *word, int count,
+                               pit_thread at, int word_bytes, bool splits) {
+  PIT_NO_UNROLL
+  for (; *word + (uint32_t)(count - 1) * at.threads < column->word_count;
+       *word += (uint32_t)count * at.threads)
+    pit_pass_words(column, *word, count, at, word_bytes, splits);
+}
+
+PIT_INLINE void pit_pass_column(const pit_batch_column *column, uint32_t *word, pit_thread at,
+                                int word_bytes, bool splits) {
+  if (!splits && !pit_fetches_ahead(word_bytes))
+    pit_pass_turns(column, word, PIT_NARROW_WORDS_IN_FLIGHT, at, word_bytes, splits);
+  pit_pass_turns(column, word, PIT_WORDS_IN_FLIGHT, at, word_bytes, splits);
+  pit_pass_turns(column, word, 1, at, word_bytes, splits);
+}
+
+/* Each column goes on with the thread after the last one's, so short ones keep all warps busy. */
+PIT_INLINE void pit_pass_columns(const pit_records_arguments *move, const pit_record_batch *batch,
+                                 pit_thread at, bool splits) {
+  const pit_record_side *side = splits ? &move->dst : &move->src;
+  const uint32_t tile_records = side->tile_shift == PIT_ONE_TILE ? 0 : (uint32_t)side->tile_records;
+  const uint32_t in_tile = (uint32_t)batch->first & (tile_records - 1);
+  const int64_t before_tile = tile_records ? batch->first - in_tile : 0;
+  char *tile = side->block + before_tile * move->record_bytes;
+  uint32_t word = at.thread;
+  PIT_NO_UNROLL
+  for (uint32_t number = 0; number < move->column_count; number++) {
+    const pit_column *whole = &move->columns[number];
+    const pit_batch_column column = {tile + whole->offset_bytes * side->tile_records +
+                                         whole->size_bytes * (batch->first - before_tile),
+                                     batch->records * whole->words.extent,
+                                     batch->skew_bytes + whole->offset_bytes,
+                                     move->record_bytes,
+                                     in_tile,
+                                     side->tile_shift % 32,
+                                     tile_records * (move->record_bytes - whole->size_bytes),
+                                     whole->words};
+    PIT_WITH_WORD_BYTES(whole, pit_pass_column(&column, &word, at, word_bytes, splits))
+    word -= column.word_count;
+  }
+}
+
+/* The padding of joined structs is whatever shared memory held. */
+PIT_INLINE bool pit_record_batch_body(const pit_records_arguments *move, pit_thread at,
+                                      uint32_t phase, int splits) {
+  const pit_record_batch batch = pit_find_batch(move, at, splits);
+  const bool loads = phase == 0;
+  if (loads == (bool)splits)
+    pit_pass_structs(move, &batch, at, splits);
+  else
+    pit_pass_columns(move, &batch, at, splits);
+  if (loads) pit_await_fetches();
+  return loads;
+}
+
+#endif
