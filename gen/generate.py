@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """ndpitch-gen, run from the source tree."""
 
 import sys

@@ -37,6 +37,7 @@ subdir('containers')
 subdir('mpi')
 subdir('grids')
 subdir('tools')
+subdir('axes')
 subdir('build')
 subdir('interop')
 

@@ -17,7 +17,9 @@
 #include <ndpitch/ragged.h>
 #include <ndpitch/records.h>
 #include <ndpitch/reduce.h>
+#include <ndpitch/sweep.h>
 #include <ndpitch/symbols.h>
+#include <ndpitch/tensor_map.h>
 #include <ndpitch/texture.h>
 #include <ndpitch/types.h>
 #include <ndpitch/views.h>

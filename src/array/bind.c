@@ -1,7 +1,8 @@
 /* The checks behind PIT_BIND and the pit_loopN_over family. */
+#include "array/bind.h"
+
 #include "array/array.h"
 
-#include <ndpitch/index/bind.h>
 #include <ndpitch/index/tiling.h>
 #include <ndpitch/index/vector.h>
 
@@ -26,7 +27,7 @@ static pit_status check_alignment(const pit_array *array, int64_t alignment_byte
                   alignment_bytes, pit_alignment(bits, alignment_bytes));
 }
 
-static pit_status check_view(void *view, pit_view_type type, const pit_array *array) {
+pit_status pit_check_view(void *view, pit_view_type type, const pit_array *array) {
   PIT_REQUIRE(view);
   PIT_TRY(type.is_mutable ? pit_check_writable(array) : pit_check_array(array));
   if (array->shape.rank != type.rank)
@@ -89,7 +90,7 @@ static pit_status count_rows(const pit_array *array, int64_t pitch_bytes, int32_
 
 static pit_status check_pitched_view(void *view, pit_view_type type, const pit_array *array,
                                      int32_t *pitch_bytes, int32_t *rows) {
-  PIT_TRY(check_view(view, type, array));
+  PIT_TRY(pit_check_view(view, type, array));
   PIT_TRY(check_rows(array));
   int64_t pitch = choose_pitch_bytes(array);
   if (pit_abs(pitch) > INT32_MAX)
@@ -106,7 +107,7 @@ pit_status pit_check_pitched_view(void *view, pit_view_type type, const pit_arra
 }
 
 pit_status pit_check_strided_view(void *view, pit_view_type type, const pit_array *array) {
-  return pit_named("PIT_BIND", check_view(view, type, array));
+  return pit_named("PIT_BIND", pit_check_view(view, type, array));
 }
 
 static pit_status refuse_box(int rank, const pit_dims *start, const pit_dims *stop) {

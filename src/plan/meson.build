@@ -3,3 +3,4 @@ portable_sources += files('launch.c', 'limits.c', 'loads.c', 'move.c', 'overlap.
   'tile_shape.c')
 portable_sources += files('records.c')
 portable_sources += files('halo_launch.c', 'halo_moves.c', 'reduce_job.c', 'reduce_launch.c')
+portable_sources += files('sweep.c', 'tensor_map.c')

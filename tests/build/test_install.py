@@ -7,6 +7,7 @@ import json
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -15,6 +16,7 @@ from pathlib import Path
 
 # The Meson that runs this test, which need not be the one on PATH.
 MESON = shlex.split(os.environ["MESONINTROSPECT"])[:-1]
+SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(sys.argv[1])
 OPTIONS = {
     option["name"]: option["value"]
@@ -134,6 +136,37 @@ class Installed(unittest.TestCase):
         mpirun = Path(__file__).parents[2] / "scripts/mpirun-local"
         found = run(mpirun, "1", self.folder / "mpi", LD_LIBRARY_PATH=str(self.libdir))
         self.assertIn("expected an extent of 0 or more, found -1", found)
+
+    def check_documented_rule(self, language, rule_file, set_up, order):
+        """Builds the lattice Boltzmann example by the manual's rule, then changes only its TOML."""
+        self.library("so")
+        if sys.version_info < (3, 11) or OPTIONS["max_rank"] < 4:
+            self.skipTest("no tomllib, or no headers of rank 4")
+        project = self.folder / language
+        shutil.copytree(SOURCE / "examples", project)
+        manual = (SOURCE / "docs/named-axes.md").read_text()
+        (project / rule_file).write_text(re.search(rf"```{language}\n(.*?)```", manual, re.S)[1])
+        environment = {
+            "PATH": f"{next(self.folder.rglob('ndpitch-gen')).parent}:{os.environ['PATH']}",
+            "PKG_CONFIG_PATH": str(self.libdir / "pkgconfig"),
+            "PKG_CONFIG_SYSROOT_DIR": str(self.folder),
+            "LD_LIBRARY_PATH": str(self.libdir),
+            "CFLAGS": "-O1",
+        }
+        build, axes = project / "build", project / "lattice.toml"
+        run(*set_up, build, project, **environment)
+        run("ninja", "-C", build, **environment)
+        axes.write_text(re.sub("order = .*", f"order = {list(order)}", axes.read_text()))
+        run("ninja", "-C", build, **environment)
+        self.assertIn(f"order is {', '.join(order)}", (build / "lattice.h").read_text())
+        self.assertIn("MLUPS", run(build / "solver", **environment))
+
+    def test_the_meson_rule_for_named_axes(self):
+        self.check_documented_rule("meson", "meson.build", [*MESON, "setup"], "zyxq")
+
+    @unittest.skipUnless(shutil.which("cmake"), "no CMake")
+    def test_the_cmake_rule_for_named_axes(self):
+        self.check_documented_rule("cmake", "CMakeLists.txt", ["cmake", "-GNinja", "-B"], "qxyz")
 
     def test_the_shared_library_needs_only_the_c_library(self):
         needed = run("readelf", "--dynamic", self.library("so"))

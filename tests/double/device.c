@@ -86,6 +86,7 @@ cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attribute, in
   case cudaDevAttrMaxPitch: *value = (int)double_settings.max_pitch_bytes; break;
   case cudaDevAttrMultiProcessorCount: *value = 4; break;
   case cudaDevAttrL2CacheSize: *value = 1 << 20; break;
+  case cudaDevAttrComputeCapabilityMajor: *value = 8; break;
   case cudaDevAttrConcurrentManagedAccess:
     *value = double_settings.concurrent_managed_access;
     break;

@@ -48,6 +48,20 @@ typedef struct {
   PIT_DEFINE_VIEWS_AS(c128, pit_complex_double, PIT_C128)
 
 #define PIT_DEFINE_ELEMENT(name, const_name, type, dtype_kind)                                     \
+  PIT_DEFINE_TRAITS(name, type, dtype_kind);                                                       \
+  PIT_DEFINE_RANKS(name, const_name);                                                              \
+  PIT_DEFINE_LINES(name);                                                                          \
+  PIT_DEFINE_LINES(const_name)
+
+/* A line of a sweep, and the handle of a bound array. `line` is always NULL: it carries a type. */
+#define PIT_DEFINE_LINES(name)                                                                     \
+  typedef name##strided_1d name##line;                                                             \
+  typedef struct name##lines {                                                                     \
+    pit_i32 slot;                                                                                  \
+    name##line *line;                                                                              \
+  } name##lines
+
+#define PIT_DEFINE_TRAITS(name, type, dtype_kind)                                                  \
   typedef type name##element;                                                                      \
   typedef struct name##vector {                                                                    \
     PIT_ALIGN_AS(PIT_VECTOR_BYTES % sizeof(name##element) ? PIT_ALIGN_OF(name##element)            \
@@ -58,8 +72,7 @@ typedef struct {
     name##vector vector;                                                                           \
     char kind[PIT_KIND_LENGTH(dtype_kind)];                                                        \
     char alignment[PIT_ALIGN_OF(name##element)];                                                   \
-  } name##traits;                                                                                  \
-  PIT_DEFINE_RANKS(name, const_name)
+  } name##traits
 
 /* NVRTC knows no dtypes, and needs none: views are bound on the host. */
 #ifdef __CUDACC_RTC__
