@@ -112,7 +112,7 @@ PIT_API pit_status pit_fortran_select(pit_array *out, const pit_array *array, in
 
 static pit_status associate(CFI_cdesc_t *pointer, const pit_array *array) {
   pit_dtype dtype = dtype_of(pointer);
-  int64_t element_bytes = PIT_DTYPE_BYTES(dtype);
+  int64_t element_bytes = (int64_t)pointer->elem_len;
   int parts = PIT_DTYPE_KIND(dtype) == PIT_KIND_COMPLEX ? 2 : 1;
   pit_view_type type = {pointer->rank, dtype, (int32_t)(element_bytes / parts), true};
   pit_array whole;
