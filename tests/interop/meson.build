@@ -29,8 +29,29 @@ if have_fortran
   installed_parts += fortran.get_id() == 'gcc' ? ['fortran'] : []
 endif
 
+if add_languages('cpp', native: false, required: false)
+  cpp_args = ['-std=c++17']
+  foreach directory : have_cuda ? toolkit['include'] : []
+    cpp_args += ['-isystem' + directory, '-isystem' + directory / 'cccl']
+  endforeach
+  check_programs += {'name': 'handles', 'sources': files('handles.cpp'), 'suites': ['host'],
+    'dependencies': declare_dependency(compile_args: cpp_args)}
+endif
+
+installed_environment = meson_environment
+if have_cuda
+  check_programs += {'name': 'handles', 'suites': ['gpu'], 'link_args': '-lstdc++',
+    'sources': custom_target(input: 'handles.cpp', output: 'handles.o', depfile: 'handles.d',
+      depends: generated_headers, command: nvcc_compile + ['-x', 'cu', '-DTEST_CUDA', '-DTEST_GPU',
+        '-I' + meson.project_source_root() / 'tests'])}
+  if toolkit['version'][0].version_compare('>=12.2')
+    installed_parts += 'cpp'
+    installed_environment += {'NVCC': nvcc.full_path()}
+  endif
+endif
+
 if (installed_parts.length() > 0 and unsanitized and not meson.is_subproject()
     and get_option('default_library') != 'static')
-  test('installed-interop', python, env: meson_environment, suite: 'build', timeout: 300,
+  test('installed-interop', python, env: installed_environment, suite: 'build', timeout: 300,
     args: [files('test_installed.py'), meson.project_build_root(), installed_parts])
 endif

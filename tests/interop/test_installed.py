@@ -87,5 +87,10 @@ class Installed(unittest.TestCase):
         self.run_there("gfortran", HERE.parents[1] / "src/fortran/types.f90", "names.f90")
         self.assertEqual(self.run_there("./a.out"), self.run_there("./in_c"))
 
+    def test_cpp(self):
+        nvcc = [os.environ["NVCC"], "-std=c++17"]
+        self.build_the_example_in("cpp.md", "cpp", nvcc, "app.cu", "ndpitch")
+        self.assertEqual(self.run_there("./a.out"), "2, in rows of 512 bytes\n")
+
 
 unittest.main(argv=[sys.argv[0], *(f"-k=*.test_{part}*" for part in sys.argv[2:])])
