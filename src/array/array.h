@@ -8,7 +8,7 @@
 /* The most bytes that an array may hold or span: 64 TiB. */
 #define PIT_MAX_BYTES ((int64_t)1 << 46)
 
-pit_status pit_check_dtype(pit_dtype dtype);
+PIT_PRIVATE_API pit_status pit_check_dtype(pit_dtype dtype);
 pit_status pit_check_space(pit_space space);
 
 /* Whether `from` converts to `to`. Both are valid. */

@@ -10,6 +10,8 @@ enum {
   PAGE_BYTES = 4096,
   /* A block covers this much of the view's fastest axes, even if they are the file's slowest. */
   VIEW_RUN_BYTES = 512,
+  /* HDF5 keeps some kilobytes for each chunk that a block touches. */
+  BLOCK_CHUNKS = 1024,
   BUFFER_ALIGNMENT_BYTES = 64
 };
 
@@ -23,11 +25,8 @@ typedef struct {
   char *buffer;
 } walk;
 
-/* The current block. It is a box of the file, and so a number of equal runs of adjacent bytes. */
 typedef struct {
-  pit_dims start, shape; /* in the file */
-  int64_t run_count, run_bytes;
-  int run_rank;           /* The axes before this one number the runs. */
+  pit_dims start, shape;  /* in the file */
   pit_array part, staged; /* the elements that the view wants: there, and in the buffer */
 } block;
 
@@ -56,26 +55,38 @@ static void cover_view_run(walk *walk) {
   }
 }
 
-static void choose_step(walk *walk, bool in_file_order) {
+static int64_t chunk_extent(const walk *walk, int axis) {
+  return walk->stored->chunk.rank > 0 ? walk->stored->chunk.at[axis] : 1;
+}
+
+static void choose_step(walk *walk, const pit_box_store *store) {
   const pit_stored *stored = walk->stored;
   walk->step = stored->shape;
   walk->cut_rank = stored->shape.rank;
-  for (int64_t slab_bytes = stored->item_bytes; walk->cut_rank > 0; walk->cut_rank--) {
+  for (int64_t slab_bytes = stored->item_bytes; !store->exact && walk->cut_rank > 0;
+       walk->cut_rank--) {
     slab_bytes *= stored->shape.at[walk->cut_rank - 1];
     if (slab_bytes > PAGE_BYTES) break;
   }
-  for (int axis = 0; axis < walk->cut_rank; axis++) walk->step.at[axis] = 1;
-  if (!in_file_order) cover_view_run(walk);
+  for (int axis = 0; axis < walk->cut_rank; axis++)
+    walk->step.at[axis] = pit_min(chunk_extent(walk, axis), walk->view->shape.at[axis]);
+  int64_t limit_bytes = BLOCK_BYTES;
+  if (stored->chunk.rank > 0)
+    limit_bytes =
+        pit_min(limit_bytes, BLOCK_CHUNKS * pit_shape_count(&walk->step) * stored->item_bytes);
+  else if (!store->in_file_order)
+    cover_view_run(walk);
   for (int axis = walk->cut_rank - 1; axis >= 0; axis--) {
     int64_t index_bytes = pit_shape_count(&walk->step) / walk->step.at[axis] * stored->item_bytes;
-    int64_t room = pit_max(BLOCK_BYTES / index_bytes, walk->step.at[axis]);
-    walk->step.at[axis] = pit_min(room, walk->view->shape.at[axis]);
+    int64_t room = limit_bytes / index_bytes;
+    if (room < walk->view->shape.at[axis]) room -= room % chunk_extent(walk, axis);
+    walk->step.at[axis] = pit_min(pit_max(room, walk->step.at[axis]), walk->view->shape.at[axis]);
   }
 }
 
 /* The view has elements. After success the caller frees the buffer. */
-static pit_status begin_walk(walk *walk, bool in_file_order) {
-  choose_step(walk, in_file_order);
+static pit_status begin_walk(walk *walk, const pit_box_store *store) {
+  choose_step(walk, store);
   walk->at.rank = walk->step.rank;
   int64_t size_bytes =
       pit_round_up(pit_shape_count(&walk->step) * walk->stored->item_bytes, BUFFER_ALIGNMENT_BYTES);
@@ -84,32 +95,28 @@ static pit_status begin_walk(walk *walk, bool in_file_order) {
   return pit_fail(PIT_ERROR_MEMORY, "cannot allocate a buffer of %" PRId64 " bytes", size_bytes);
 }
 
+/* The view's share of the current block. It ends with a chunk, so that none is decoded twice. */
+static int64_t current_extent(const walk *walk, int axis) {
+  int64_t left = walk->view->shape.at[axis] - walk->at.at[axis];
+  if (left <= walk->step.at[axis]) return left;
+  return walk->step.at[axis] -
+         (walk->start.at[axis] + walk->at.at[axis]) % chunk_extent(walk, axis);
+}
+
 static bool advance(walk *walk) {
   for (int axis = walk->cut_rank - 1; axis >= 0; axis--) {
-    walk->at.at[axis] += walk->step.at[axis];
+    walk->at.at[axis] += current_extent(walk, axis);
     if (walk->at.at[axis] < walk->view->shape.at[axis]) return true;
     walk->at.at[axis] = 0;
   }
   return false;
 }
 
-static void find_runs(block *block, const pit_stored *stored) {
-  block->run_rank = block->shape.rank;
-  int64_t run_items = 1;
-  for (bool whole = true; whole && block->run_rank > 0;) {
-    int axis = --block->run_rank;
-    run_items *= block->shape.at[axis];
-    whole = block->shape.at[axis] == stored->shape.at[axis];
-  }
-  block->run_bytes = run_items * stored->item_bytes;
-  block->run_count = pit_shape_count(&block->shape) / run_items;
-}
-
 static pit_status current_block(block *block, const walk *walk) {
   pit_dims stop = walk->at, staged_start = walk->at, staged_stop = walk->at;
   block->start = block->shape = walk->step;
   for (int axis = 0; axis < stop.rank; axis++) {
-    int64_t extent = pit_min(walk->step.at[axis], walk->view->shape.at[axis] - walk->at.at[axis]);
+    int64_t extent = current_extent(walk, axis);
     int64_t first = walk->start.at[axis] + walk->at.at[axis];
     bool cut = axis < walk->cut_rank;
     block->start.at[axis] = cut ? first : 0;
@@ -118,68 +125,52 @@ static pit_status current_block(block *block, const walk *walk) {
     staged_start.at[axis] = first - block->start.at[axis];
     staged_stop.at[axis] = staged_start.at[axis] + extent;
   }
-  find_runs(block, walk->stored);
   PIT_TRY(pit_box(&block->part, walk->view, walk->at, stop));
   PIT_TRY(
       pit_wrap(&block->staged, walk->buffer, PIT_HOST, walk->stored->dtype, block->shape, NULL));
   return pit_box(&block->staged, &block->staged, staged_start, staged_stop);
 }
 
-static int64_t run_offset_bytes(const block *block, const pit_stored *stored, int64_t run) {
-  int64_t offset_bytes = stored->offset_bytes, stride_bytes = stored->item_bytes;
-  for (int axis = block->shape.rank - 1; axis >= 0; axis--) {
-    offset_bytes += block->start.at[axis] * stride_bytes;
-    if (axis < block->run_rank) {
-      offset_bytes += run % block->shape.at[axis] * stride_bytes;
-      run /= block->shape.at[axis];
-    }
-    stride_bytes *= stored->shape.at[axis];
-  }
-  return offset_bytes;
-}
-
-static pit_status read_block(const walk *walk, const pit_source *source, pit_stream stream) {
+static pit_status move_block(const walk *walk, const pit_box_store *store, pit_stream stream) {
   block block;
   PIT_TRY(current_block(&block, walk));
-  for (int64_t run = 0; run < block.run_count; run++)
-    PIT_TRY(pit_input_read(source->descriptor, walk->buffer + run * block.run_bytes,
-                           block.run_bytes, run_offset_bytes(&block, walk->stored, run)));
-  source->decode(source->context, walk->buffer, pit_shape_count(&block.shape));
-  return pit_copy(&block.part, &block.staged, stream);
+  if (store->writes) PIT_TRY(pit_copy(&block.staged, &block.part, stream));
+  PIT_TRY(store->move(store, &block.start, &block.shape, walk->buffer));
+  return store->writes ? PIT_OK : pit_copy(&block.part, &block.staged, stream);
 }
 
-static pit_status write_block(const walk *walk, const pit_output *output, pit_stream stream) {
-  block block;
-  PIT_TRY(current_block(&block, walk));
-  PIT_TRY(pit_copy(&block.staged, &block.part, stream));
-  for (int64_t run = 0; run < block.run_count; run++)
-    PIT_TRY(pit_output_write(output, walk->buffer + run * block.run_bytes, block.run_bytes,
-                             run_offset_bytes(&block, walk->stored, run)));
-  return PIT_OK;
-}
-
-pit_status pit_blocks_read(const pit_array *dst, const pit_source *source, const pit_stored *stored,
-                           const pit_dims *start, pit_stream stream) {
-  if (pit_shape_count(&dst->shape) == 0) return PIT_OK;
-  walk walk = {.view = dst, .stored = stored, .start = *start};
-  PIT_TRY(begin_walk(&walk, false));
+pit_status pit_blocks_stream(const pit_array *view, const pit_box_store *store,
+                             const pit_dims *start, pit_stream stream) {
+  if (pit_shape_count(&view->shape) == 0) return PIT_OK;
+  walk walk = {.view = view, .stored = store->stored, .start = *start};
+  PIT_TRY(begin_walk(&walk, store));
   pit_status status;
   do {
-    status = read_block(&walk, source, stream);
+    status = move_block(&walk, store, stream);
   } while (status == PIT_OK && advance(&walk));
   free(walk.buffer);
   return status;
 }
 
-pit_status pit_blocks_write(const pit_output *output, const pit_stored *stored,
-                            const pit_array *src, pit_stream stream) {
-  if (pit_shape_count(&src->shape) == 0) return PIT_OK;
-  walk walk = {.view = src, .stored = stored};
-  PIT_TRY(begin_walk(&walk, output->in_place));
-  pit_status status;
-  do {
-    status = write_block(&walk, output, stream);
-  } while (status == PIT_OK && advance(&walk));
-  free(walk.buffer);
+pit_status pit_check_file_box(const char *name, const pit_array *view, const pit_dims *whole,
+                              const pit_dims *start) {
+  PIT_TRY(pit_check_rank(name, &view->shape, whole->rank));
+  if (!start) return pit_named(name, pit_check_same_shape(&(pit_array){.shape = *whole}, view));
+  PIT_TRY(pit_check_rank("start", start, whole->rank));
+  for (int axis = 0; axis < whole->rank; axis++)
+    if (start->at[axis] < 0 || start->at[axis] > whole->at[axis] - view->shape.at[axis])
+      return pit_fail(PIT_ERROR_RANGE,
+                      "axis %d: expected a box within the file's extent %" PRId64 ", found %" PRId64
+                      " elements from index %" PRId64,
+                      axis, whole->at[axis], view->shape.at[axis], start->at[axis]);
+  return PIT_OK;
+}
+
+pit_status pit_end_load(pit_array *out, pit_array *array, pit_status status) {
+  if (status == PIT_OK && array->space != PIT_HOST) status = pit_sync(NULL);
+  if (status == PIT_OK)
+    *out = *array;
+  else
+    pit_free(array);
   return status;
 }

@@ -1,5 +1,5 @@
-/* Moves a box of a dense C-order file to or from any view, one bounded block at a time. A block
- * passes through host memory in the file's order, and pit_copy does the rest. */
+/* Moves a box of a C-order array in a file to or from any view, one bounded block at a time. A
+ * block passes through host memory in the file's order, and pit_copy does the rest. */
 #ifndef PIT_IO_BLOCKS_H
 #define PIT_IO_BLOCKS_H
 
@@ -11,7 +11,34 @@ typedef struct {
   pit_dims shape;
   int64_t item_bytes;
   pit_dtype dtype; /* once decoded; never larger than `item_bytes` */
+  pit_dims chunk;  /* of a file that is kept in chunks; else rank 0 */
 } pit_stored;
+
+/* A file of any format, which reads or writes one box at a time. */
+typedef struct pit_box_store {
+  const pit_stored *stored;
+  bool writes;
+  bool in_file_order; /* Boxes must come in the order of their offsets. */
+  bool exact;         /* Boxes hold nothing but the view's elements. Chunks need this. */
+  /* `buffer` has the box's elements, dense and decoded: before a write, and after a read. */
+  pit_status (*move)(const struct pit_box_store *store, const pit_dims *start,
+                     const pit_dims *shape, char *buffer);
+  const void *context;
+} pit_box_store;
+
+/* Moves between `view` and the box at `start`, which lies inside the file. */
+PIT_PRIVATE_API pit_status pit_blocks_stream(const pit_array *view, const pit_box_store *store,
+                                             const pit_dims *start, pit_stream stream);
+
+/* That `view`, called `name`, fits in `whole` from `start` on, or equals it if that is NULL. */
+PIT_PRIVATE_API pit_status pit_check_file_box(const char *name, const pit_array *view,
+                                              const pit_dims *whole, const pit_dims *start);
+
+/* Ends the filling of a new array on the default stream: completes and publishes it, or frees it.
+ */
+PIT_PRIVATE_API pit_status pit_end_load(pit_array *out, pit_array *array, pit_status status);
+
+/* The rest is for files that are dense from `offset_bytes` on. */
 
 /* Where stored elements come from. `decode` turns adjacent ones into their dtype, in place. */
 typedef struct {

@@ -4,7 +4,6 @@
 #include "io/blocks.h"
 #include "plan/whole_dst.h"
 
-#include <ndpitch/copy.h>
 #include <ndpitch/memory.h>
 #include <ndpitch/npy.h>
 #include <ndpitch/views.h>
@@ -38,13 +37,8 @@ static pit_status load(pit_array *out, const pit_npy_file *file, pit_space space
   PIT_REQUIRE(out);
   pit_array array;
   PIT_TRY(pit_alloc(&array, space, pit_npy_type_decoded(&file->type), file->shape, NULL));
-  pit_status status = pit_npy_read_open(&array, file, &(pit_dims){.rank = file->shape.rank}, NULL);
-  if (status == PIT_OK && space != PIT_HOST) status = pit_sync(NULL);
-  if (status == PIT_OK)
-    *out = array;
-  else
-    pit_free(&array);
-  return status;
+  const pit_dims start = {.rank = file->shape.rank};
+  return pit_end_load(out, &array, pit_npy_read_open(&array, file, &start, NULL));
 }
 
 static pit_status load_path(pit_array *out, const char *path, pit_space space) {
@@ -59,27 +53,12 @@ pit_status pit_npy_load(pit_array *out, const char *path, pit_space space) {
   PIT_OPERATION(load_path(out, path, space));
 }
 
-static pit_status check_box(const pit_dims *whole, const pit_dims *start, const pit_dims *shape) {
-  PIT_TRY(pit_check_rank("start", start, whole->rank));
-  for (int axis = 0; axis < whole->rank; axis++)
-    if (start->at[axis] < 0 || start->at[axis] > whole->at[axis] - shape->at[axis])
-      return pit_fail(PIT_ERROR_RANGE,
-                      "axis %d: expected a box within the file's extent %" PRId64 ", found %" PRId64
-                      " elements from index %" PRId64,
-                      axis, whole->at[axis], shape->at[axis], start->at[axis]);
-  return PIT_OK;
-}
-
 /* Reads the box at `start`, or all of the file if that is NULL. */
 static pit_status read_checked(const pit_array *dst, const pit_npy_file *file,
                                const pit_dims *start, pit_stream stream) {
   PIT_TRY(pit_named("dst", pit_check_whole_dst(dst)));
   PIT_TRY(pit_check_conversion(dst->dtype, pit_npy_type_decoded(&file->type)));
-  PIT_TRY(pit_check_rank("dst", &dst->shape, file->shape.rank));
-  if (start)
-    PIT_TRY(check_box(&file->shape, start, &dst->shape));
-  else
-    PIT_TRY(pit_named("dst", pit_check_same_shape(&(pit_array){.shape = file->shape}, dst)));
+  PIT_TRY(pit_check_file_box("dst", dst, &file->shape, start));
   return pit_npy_read_open(dst, file, start ? start : &(pit_dims){.rank = file->shape.rank},
                            stream);
 }
