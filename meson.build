@@ -15,6 +15,7 @@ subdir('src')
 subdir('src/mpi')
 subdir('tools')
 subdir('src/fortran')
+subdir('src/hdf5')
 if get_option('examples')
   subdir('examples')
 endif
@@ -29,5 +30,6 @@ summary({
   'MPI': have_mpi ? mpi_dep.version() : 'no',
   'highest generated rank': get_option('max_rank'),
   'Fortran': have_fortran ? fortran.get_id() : 'no',
+  'HDF5': have_hdf5 ? hdf5_dep.version() : 'no',
   'DLPack': have_dlpack ? 'yes' : 'no',
 })

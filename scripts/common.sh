@@ -25,6 +25,7 @@ is_present() {
     libopenmpi-dev) has mpicc ;;
     openmpi-bin) has mpirun ;;
     python3-venv) python3 -c 'import ensurepip' ;;
+    libhdf5-dev) pkg-config --exists hdf5 ;;
     python3-dev) [[ -e $(python3 -c 'import sysconfig as s; print(s.get_path("include"))')/Python.h ]] ;;
     xz-utils) has xz ;;
     *) has "$1" ;;
@@ -75,8 +76,8 @@ need_test_tools() {
 
 # What the optional parts build on, and the peers that they are tested against.
 need_interop_tools() {
-  need_packages python3-dev gfortran
-  need_python_modules tvm_ffi
+  need_packages python3-dev gfortran libhdf5-dev
+  need_python_modules tvm_ffi h5py
 }
 
 # set_up FOLDER [MESON_OPTION...]: makes a build folder, or looks again for what was missing in it.

@@ -50,6 +50,16 @@ if have_cuda
   endif
 endif
 
+if have_hdf5
+  check_programs += {'name': 'hdf5', 'sources': files('hdf5.c', '../core/common.c'),
+    'suites': ['double', 'gpu'],
+    'dependencies': declare_dependency(link_with: hdf5_objects, dependencies: hdf5_dep)}
+  test('hdf5-h5py', python, suite: 'host', timeout: 300, args: [files('test_h5py.py'),
+    executable('resave-hdf5', 'resave_hdf5.c', dependencies: ndpitch_hdf5_dep),
+    unsanitized ? '--measure-memory' : []])
+  installed_parts += 'hdf5'
+endif
+
 if (installed_parts.length() > 0 and unsanitized and not meson.is_subproject()
     and get_option('default_library') != 'static')
   test('installed-interop', python, env: installed_environment, suite: 'build', timeout: 300,

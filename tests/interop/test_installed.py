@@ -92,5 +92,16 @@ class Installed(unittest.TestCase):
         self.build_the_example_in("cpp.md", "cpp", nvcc, "app.cu", "ndpitch")
         self.assertEqual(self.run_there("./a.out"), "2, in rows of 512 bytes\n")
 
+    def test_hdf5(self):
+        import h5py
+
+        self.build_the_example_in("hdf5.md", "c", ["cc"], "app.c", "ndpitch-hdf5")
+        self.run_there("./a.out")
+        expected = np.zeros((10, 30, 40), "e")
+        expected[7] = 1.5
+        with h5py.File(self.folder / "run.h5") as file:
+            self.assertEqual(file["fields/u"].compression, "gzip")
+            np.testing.assert_array_equal(file["fields/u"][...], expected, strict=True)
+
 
 unittest.main(argv=[sys.argv[0], *(f"-k=*.test_{part}*" for part in sys.argv[2:])])

@@ -1,0 +1,126 @@
+/* HDF5 in every space, against libhdf5's own reads and writes of whole datasets. */
+#include "core/common.h"
+
+#include <ndpitch/hdf5.h>
+
+static hid_t file_in_memory(void) {
+  hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+  H5Pset_fapl_core(access, 1 << 20, false);
+  hid_t file = H5Fcreate("in memory", H5F_ACC_TRUNC, H5P_DEFAULT, access);
+  H5Pclose(access);
+  ASSERT(file >= 0);
+  return file;
+}
+
+static void close_file(hid_t file) {
+  ASSERT_EQ(H5Fget_obj_count(file, H5F_OBJ_ALL), 1);
+  ASSERT_EQ(H5Fclose(file), 0);
+}
+
+static hid_t chunked(pit_dims chunk) {
+  hsize_t extents[PIT_MAX_RANK];
+  for (int axis = 0; axis < chunk.rank; axis++) extents[axis] = (hsize_t)chunk.at[axis];
+  hid_t properties = H5Pcreate(H5P_DATASET_CREATE);
+  if (chunk.rank > 0) H5Pset_chunk(properties, chunk.rank, extents);
+  return properties;
+}
+
+/* Writes one box of a dataset of random bits from a random view, and reads it into another. */
+static void check_box(pit_space space, pit_dims whole, pit_dims chunk, pit_dims start,
+                      pit_dims stop) {
+  hid_t file = file_in_memory(), properties = chunked(chunk);
+  ASSERT_OK(pit_hdf5_create(file, "a/b", PIT_I32, whole, properties));
+  hid_t set = H5Dopen2(file, "a/b", H5P_DEFAULT);
+  watched stored, from, to;
+  pit_array box = dense_view(&stored, PIT_HOST, PIT_I32, whole);
+  ASSERT_EQ(H5Dwrite(set, H5T_NATIVE_INT32, H5S_ALL, H5S_ALL, H5P_DEFAULT, stored.data), 0);
+  ASSERT_OK(pit_box(&box, &box, start, stop));
+
+  pit_array dst = random_view(&to, space, PIT_F64, box.shape);
+  expect_copy(&to, &dst, &stored, &box);
+  ASSERT_OK(pit_hdf5_read_box(&dst, file, "a/b", start, NULL));
+  ASSERT_OK(pit_sync(NULL));
+  ASSERT_AS_EXPECTED(&to);
+
+  pit_array src = random_view(&from, space, PIT_I16, box.shape);
+  expect_copy(&stored, &box, &from, &src);
+  ASSERT_OK(pit_hdf5_write_box(file, "a/b", start, &src, NULL));
+  ASSERT_EQ(H5Dread(set, H5T_NATIVE_INT32, H5S_ALL, H5S_ALL, H5P_DEFAULT, stored.data), 0);
+  ASSERT_AS_EXPECTED(&stored);
+
+  watch_end(&stored);
+  watch_end(&from);
+  watch_end(&to);
+  H5Dclose(set);
+  H5Pclose(properties);
+  close_file(file);
+}
+
+TEST_SPACES(boxes_match_the_reference) {
+  FOR_CASES (30) {
+    pit_dims whole = random_shape((int)random_between(0, 4), 20000);
+    pit_dims chunk = whole, start = whole, stop = whole;
+    for (int axis = 0; axis < whole.rank; axis++) {
+      chunk.at[axis] = random_between(1, one_in(2) ? whole.at[axis] : (whole.at[axis] + 9) / 10);
+      start.at[axis] = random_between(0, whole.at[axis] / 3);
+      stop.at[axis] -= random_between(0, whole.at[axis] / 3);
+    }
+    check_box(space, whole, one_in(3) ? PIT_SCALAR : chunk, start, stop);
+  }
+}
+
+TEST(boxes_of_several_blocks_match_too) {
+  pit_space space = SPACE_COUNT > 1 ? PIT_DEVICE : PIT_HOST;
+  check_box(space, PIT_DIMS(41, 300, 203), PIT_SCALAR, PIT_DIMS(1, 2, 3), PIT_DIMS(41, 299, 200));
+  check_box(space, PIT_DIMS(90, 70, 50), PIT_DIMS(3, 2, 4), PIT_DIMS(1, 3, 2),
+            PIT_DIMS(89, 69, 49));
+}
+
+TEST_SPACES(a_saved_array_loads) {
+  hid_t file = file_in_memory();
+  pit_array array = iota(space, PIT_BF16, PIT_DIMS(3, 5), NULL), loaded;
+  ASSERT_OK(pit_hdf5_save(file, "u", &array, H5P_DEFAULT, NULL));
+  ASSERT_OK(pit_hdf5_load(&loaded, file, "u", space));
+  ASSERT(loaded.dtype == PIT_F32 && loaded.space == space);
+  FOR_INDICES (i, array.shape) ASSERT_EQ(value_at(&loaded, i), 5 * i.at[0] + i.at[1]);
+  ASSERT_OK(pit_free(&array));
+  ASSERT_OK(pit_free(&loaded));
+  close_file(file);
+}
+
+TEST(refusals_change_nothing) {
+  hid_t file = file_in_memory(), wrong_rank = chunked(PIT_DIMS(2));
+  pit_array array = iota(PIT_HOST, PIT_F32, PIT_DIMS(3, 5), NULL), view;
+  ASSERT_OK(pit_hdf5_create(file, "z", PIT_C64, array.shape, H5P_DEFAULT));
+  ASSERT_OK(pit_hdf5_create(file, "u", PIT_U8, PIT_DIMS(4, 5), H5P_DEFAULT));
+  ASSERT_REFUSED(pit_hdf5_save(file, "u", &array, H5P_DEFAULT, NULL), PIT_ERROR_IO, "exists");
+  ASSERT_REFUSED(pit_hdf5_save(file, "v", &array, wrong_rank, NULL), PIT_ERROR_IO, "H5Dcreate");
+  ASSERT_REFUSED(pit_hdf5_read(&array, file, "v", NULL), PIT_ERROR_IO, "'v' doesn't exist");
+  ASSERT_REFUSED(pit_hdf5_read(&array, file, "z", NULL), PIT_ERROR_DTYPE, "c64");
+  ASSERT_REFUSED(pit_hdf5_read(&array, file, "u", NULL), PIT_ERROR_SHAPE, "extent 4, found 3");
+  ASSERT_REFUSED(pit_hdf5_read(&array, -1, "u", NULL), PIT_ERROR_IO, "H5Dopen2");
+  ASSERT_REFUSED(pit_hdf5_read(&array, file, NULL, NULL), PIT_ERROR_ARGUMENT, "name");
+  ASSERT_REFUSED(pit_hdf5_write_box(file, "u", PIT_DIMS(2, 0), &array, NULL), PIT_ERROR_RANGE,
+                 "3 elements from index 2");
+  ASSERT_REFUSED(pit_hdf5_create(file, "w", 0, array.shape, H5P_DEFAULT), PIT_ERROR_DTYPE, "");
+  ASSERT_OK(pit_read_only(&view, &array));
+  ASSERT_REFUSED(pit_hdf5_read_box(&view, file, "u", PIT_DIMS(0, 0), NULL), PIT_ERROR_READ_ONLY,
+                 "dst");
+  ASSERT_EQ(value_at(&array, PIT_DIMS(2, 4)), 14);
+  ASSERT_OK(pit_free(&array));
+  H5Pclose(wrong_rank);
+  close_file(file);
+}
+
+#ifdef PIT_DOUBLE
+TEST(a_save_that_fails_leaves_no_dataset) {
+  hid_t file = file_in_memory();
+  pit_array array = iota(PIT_DEVICE, PIT_F32, PIT_DIMS(3, 5), NULL);
+  double_fail("cuda", 0, 1000);
+  ASSERT_REFUSED(pit_hdf5_save(file, "u", &array, H5P_DEFAULT, NULL), PIT_ERROR_CUDA, "u: ");
+  double_stop_failing();
+  ASSERT_EQ(H5Lexists(file, "u", H5P_DEFAULT), 0);
+  ASSERT_OK(pit_free(&array));
+  close_file(file);
+}
+#endif
