@@ -161,7 +161,7 @@ int main(void) {
   for (int done = 0; done < STEPS; done++) step(&table);
   sort_by_cell(&table);
   const int64_t wrong = count_wrong(&table);
-  printf("%lld bodies in %s memory, after %d steps and a sort: %lld wrong\n",
+  printf("%lld bodies in %s memory, after %d steps and a sort: %lld mistakes\n",
          (long long)table.count, pit_space_name(space), STEPS, (long long)wrong);
   PIT_CHECK(pit_records_free(&table));
   return wrong == 0 ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -4,7 +4,6 @@ check_programs += {'name': 'chunks-threads', 'sources': files('threads.c'), 'sui
 check_programs += {'name': 'records', 'suites': ['host', 'double', 'gpu'],
   'sources': files('record_files.c', 'record_moves.c', 'record_views.c', 'tables.c', '../io/files.c')}
 if get_option('examples')
-  test('rigid-bodies', example_programs['rigid_bodies'], suite: 'host', timeout: 300)
   foreach name, layout : {'aos': 'PIT_AOS', 'aosoa': 'PIT_AOSOA(32)'}
     test('rigid-bodies-' + name, executable('rigid-bodies-' + name, '../../examples/rigid_bodies.c',
       c_args: '-DLAYOUT=' + layout, dependencies: ndpitch_dep), suite: 'host', timeout: 300)
@@ -25,7 +24,7 @@ if have_cuda
 endif
 
 if get_option('examples')
-  foreach name : ['many_buffers', 'ping_pong', 'structs_with_strings', 'texture']
+  foreach name : ['many_buffers', 'ping_pong', 'rigid_bodies', 'structs_with_strings', 'texture']
     foreach suite : (name == 'texture' ? [] : ['host']) + (have_cuda ? ['gpu'] : [])
       test(name, python, args: [files('run_example.py'), suite, example_programs[name]],
         suite: suite, is_parallel: suite == 'host', timeout: 300)
