@@ -16,6 +16,13 @@ subdir('src/mpi')
 subdir('tools')
 subdir('src/fortran')
 subdir('src/hdf5')
+subdir('packaging')
+
+# A project that uses this one wants the libraries alone.
+if meson.is_subproject()
+  subdir_done()
+endif
+
 if get_option('examples')
   subdir('examples')
 endif

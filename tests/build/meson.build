@@ -5,8 +5,11 @@ meson_environment = {'MESONINTROSPECT': run_command(python, '-c',
 test('toolkit', python, args: [files('test_toolkit.py'), have_cuda ? nvcc.full_path() : []],
   env: meson_environment, suite: 'build', timeout: 300)
 
-# Plain cc cannot link a sanitized library, and a subproject's installation is its parent's.
-if get_option('b_sanitize') in ['none', []] and not meson.is_subproject()
+# Plain cc cannot link a sanitized library.
+if get_option('b_sanitize') in ['none', []]
   test('install', python, args: [files('test_install.py'), meson.project_build_root()],
     env: meson_environment, suite: 'build', timeout: 300)
+  test('sources', python, env: meson_environment, suite: 'build', timeout: 900,
+    args: [files('test_sources.py'), have_cuda
+      ? ['-Dcuda=enabled', '-Dgpu_archs=' + toolkit['architecture'][0]] : []])
 endif

@@ -4,19 +4,16 @@ Usage: test_install.py MESON_BUILD_FOLDER
 """
 
 import json
-import os
 import re
 import shlex
 import shutil
-import subprocess
 import sys
 import tempfile
 import unittest
 from pathlib import Path
 
-# The Meson that runs this test, which need not be the one on PATH.
-MESON = shlex.split(os.environ["MESONINTROSPECT"])[:-1]
-SOURCE = Path(__file__).resolve().parents[2]
+from application import MESON, ROOT, check_heat, compile_heat, new_project, run
+
 BUILD = Path(sys.argv[1])
 OPTIONS = {
     option["name"]: option["value"]
@@ -39,6 +36,48 @@ int main(void) {
   PIT_CHECK(pit_copy(&to, &array, NULL));
   PIT_CHECK(pit_free(&array));
   printf("%g %g", out[0][1], out[2][0]);
+}
+"""
+
+CMAKE_PROJECT = """
+cmake_minimum_required(VERSION 3.16)
+project(application C)
+find_package(ndpitch 0.0 REQUIRED)
+find_package(ndpitch REQUIRED OPTIONAL_COMPONENTS mpi absent)
+add_executable(heat heat.c heat_solver.c)
+target_link_libraries(heat PRIVATE ndpitch::ndpitch)
+if(TARGET ndpitch::static)
+  add_executable(heat-static heat.c heat_solver.c)
+  target_link_libraries(heat-static PRIVATE ndpitch::static)
+endif()
+if(ndpitch_mpi_FOUND)
+  add_executable(ranks ranks.c)
+  target_link_libraries(ranks PRIVATE ndpitch::mpi)
+endif()
+"""
+
+MPI_APP = """
+#include <ndpitch/mpi.h>
+
+int main(void) {
+  int started;
+  return MPI_Initialized(&started);
+}
+"""
+
+HEADERS_ONLY_APP = """
+#include "heat.h"
+
+int main(void) {
+  static float before[3][3][4] = {[1][1][1] = 10}, after[3][3][4];
+  pit_const_f32_3d in;
+  pit_f32_3d out;
+  pit_loop3 middle_row;
+  PIT_BIND_RAW(&in, &before[0][0][0], 16, 3, 3, 4);
+  PIT_BIND_RAW(&out, &after[0][0][0], 16, 3, 3, 4);
+  if (!pit_loop3_init(&middle_row, (pit_i64[]){1, 1, 0}, (pit_i64[]){2, 2, 1})) return 1;
+  diffuse(middle_row, out, in);
+  printf("%g %g %g", after[1][1][0], after[1][1][1], after[1][1][3]);
 }
 """
 
@@ -66,14 +105,6 @@ int main(void) {
   return MPI_Finalize();
 }
 """
-
-
-def run(*command, **environment):
-    result = subprocess.run(
-        command, capture_output=True, text=True, env={**os.environ, **environment}
-    )
-    assert result.returncode == 0, f"{command}\n{result.stdout}{result.stderr}"
-    return result.stdout
 
 
 class Installed(unittest.TestCase):
@@ -118,6 +149,54 @@ class Installed(unittest.TestCase):
         self.assertNotIn("ndpitch", run("readelf", "--dynamic", app))
         self.assertEqual(run(app), "4 3")
 
+    def test_heat_through_pkg_config(self):
+        project = new_project(self.folder / "plain", {})
+        flags = self.flags("--static", "--cflags", "--libs")
+        check_heat(compile_heat(project, flags), LD_LIBRARY_PATH=str(self.libdir))
+
+    def configure(self, name, lists):
+        if not shutil.which("cmake"):
+            self.skipTest("no CMake")
+        project = new_project(self.folder / name, {"CMakeLists.txt": lists, "ranks.c": MPI_APP})
+        prefix = f"-DCMAKE_PREFIX_PATH={self.folder}{OPTIONS['prefix']}"
+        run("cmake", "-GNinja", "-S", project, "-B", project / "build", prefix)
+        return project / "build"
+
+    def test_heat_through_find_package(self):
+        build = self.configure("cmake", CMAKE_PROJECT)
+        run("cmake", "--build", build)
+        check_heat(build / "heat")
+        if OPTIONS["default_library"] != "shared":
+            self.assertNotIn("libndpitch", run("readelf", "--dynamic", build / "heat-static"))
+            check_heat(build / "heat-static")
+        self.assertEqual((build / "ranks").exists(), (self.libdir / "libndpitch-mpi.so").exists())
+
+    def test_find_package_refuses_what_is_not_there(self):
+        for wish, words in {
+            "999": "requested version",
+            "COMPONENTS absent": "ndpitch-absent",
+        }.items():
+            lists = f"project(application C)\nfind_package(ndpitch {wish} REQUIRED)\n"
+            with self.assertRaisesRegex(AssertionError, words.replace(" ", r"\s+")):
+                self.configure(wish, lists)
+
+    def test_copied_headers_need_no_library(self):
+        project = new_project(self.folder / "copied", {"main.c": HEADERS_ONLY_APP})
+        shutil.copytree(next(self.folder.rglob("ranks.h")).parent, project / "vendor/ndpitch")
+        run("cc", f"-I{project / 'vendor'}", project / "main.c", "-o", project / "main")
+        self.assertEqual(run(project / "main"), "1 4 0")
+
+    def test_the_command_and_the_printers_are_installed(self):
+        prefix = Path(f"{self.folder}{OPTIONS['prefix']}")
+        search = {"LD_LIBRARY_PATH": str(self.libdir)} if OPTIONS["prefix"] == "/usr" else {}
+        output = run(prefix / OPTIONS["bindir"] / "ndpitch", "layout", "f32", "4,33", **search)
+        self.assertIn("(160, 4)", output)
+        self.assertTrue((prefix / OPTIONS["datadir"] / "ndpitch/ndpitch_gdb.py").is_file())
+
+    def test_the_shared_library_has_a_soname(self):
+        dynamic = run("readelf", "--dynamic", self.library("so"))
+        self.assertRegex(dynamic, r"SONAME.*\[libndpitch\.so\.\d+\]")
+
     def test_the_generator_gives_higher_ranks(self):
         self.library("so")
         run(next(self.folder.rglob("ndpitch-gen")), "--max-rank", "9", "--out", self.folder / "r9")
@@ -143,8 +222,8 @@ class Installed(unittest.TestCase):
         if sys.version_info < (3, 11) or OPTIONS["max_rank"] < 4:
             self.skipTest("no tomllib, or no headers of rank 4")
         project = self.folder / language
-        shutil.copytree(SOURCE / "examples", project)
-        manual = (SOURCE / "docs/named-axes.md").read_text()
+        shutil.copytree(ROOT / "examples", project)
+        manual = (ROOT / "docs/named-axes.md").read_text()
         (project / rule_file).write_text(re.search(rf"```{language}\n(.*?)```", manual, re.S)[1])
         environment = {
             "PATH": f"{next(self.folder.rglob('ndpitch-gen')).parent}:{os.environ['PATH']}",

@@ -10,9 +10,8 @@ import tempfile
 import unittest
 from pathlib import Path
 
-# The Meson that runs this test, which need not be the one on PATH.
-MESON = shlex.split(os.environ["MESONINTROSPECT"])[:-1]
-ROOT = Path(__file__).resolve().parents[2]
+from application import MESON, ROOT
+
 NVCC = sys.argv[1] if len(sys.argv) > 1 else None
 toolkit = runpy.run_path(str(ROOT / "cuda/toolkit.py"))
 
