@@ -55,3 +55,7 @@ nvcc_compile = [nvcc, '-O3', '-std=c++17', '-Xcompiler=-fPIC,-fvisibility=hidden
   '-I' + meson.project_source_root() / 'include', '-I' + meson.project_build_root() / 'gen',
   '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@']
 nvcc_without_cxx_runtime = ['-Xcompiler=-fno-exceptions,-fno-threadsafe-statics']
+# Before CUDA 13, CUB includes <iostream>, whose static constructor is in libstdc++, for <ostream>.
+if toolkit['version'][0].version_compare('<13')
+  nvcc_without_cxx_runtime += ['-D_GLIBCXX_IOSTREAM', '--pre-include=ostream']
+endif
