@@ -85,11 +85,14 @@ def _inverse(rank: int) -> list[str]:
             f"A shape, prepared for `pit_unravel{rank}`. Kernels take it by value.",
             struct(name, f"pit_divisor64 extent[{rank}];"),
         ),
-        function(
-            f"PIT_INDEX_FUNCTION {name} {name}_of",
-            typed("pit_i64", extents),
-            f"{name} radix = {{{{{divisors}}}}};",
-            "return radix;",
+        documented(
+            "Prepares a shape. This divides, so do it once.",
+            function(
+                f"PIT_INDEX_FUNCTION {name} {name}_of",
+                typed("pit_i64", extents),
+                f"{name} radix = {{{{{divisors}}}}};",
+                "return radix;",
+            ),
         ),
         documented(
             "The indices of element number `linear` in C order, found without a division.",

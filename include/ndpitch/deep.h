@@ -6,6 +6,7 @@
 
 #include <ndpitch/types.h>
 
+/** The most pointer members in a struct. */
 #define PIT_MAX_POINTER_MEMBERS 32
 
 /** How a pointer member tells how many items it points to. */
@@ -25,12 +26,15 @@ typedef struct {
   int64_t capacity; /**< Items of room that kernels may fill, a NUL included. 0: none to spare. */
 } pit_pointer_member;
 
-/** Initialisers of a `pit_pointer_member`, from the struct's type and its members' names. */
+/** Initialises a `pit_pointer_member` for a string, from the struct's type and the member's name.
+ */
 #define PIT_STRING_MEMBER(type, member, capacity)                                                  \
   PIT_POINTER_MEMBER(PIT_POINTS_TO_STRING, type, member, 0, 0, capacity)
+/** The same for a pointer to as many items as the integer member `count` says. */
 #define PIT_COUNTED_MEMBER(type, member, count, capacity)                                          \
   PIT_POINTER_MEMBER(PIT_POINTS_TO_COUNTED, type, member, PIT_COUNT_DTYPE(((type *)0)->count),     \
                      offsetof(type, count), capacity)
+/** The same for a pointer to `capacity` items. */
 #define PIT_FIXED_MEMBER(type, member, capacity)                                                   \
   PIT_POINTER_MEMBER(PIT_POINTS_TO_FIXED, type, member, 0, 0, capacity)
 

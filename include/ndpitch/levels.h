@@ -6,6 +6,7 @@
 #include <ndpitch/memory.h>
 #include <ndpitch/pointers.h>
 
+/** The most time levels in a `pit_levels`. */
 #define PIT_MAX_LEVELS 8
 
 /** A step writes level `PIT_NEXT` and reads the others. Each level is a step older than the last.

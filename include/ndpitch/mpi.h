@@ -128,9 +128,11 @@ PIT_API pit_status pit_mpi_reduce(const pit_array *dst, const pit_array *block,
                                   const pit_mpi_decomposition *parts, pit_reduction kind,
                                   pit_stream stream);
 
-/** Collective. The same for `pit_dot` and `pit_max_difference`, of two blocks. */
+/** Collective. The same for `pit_dot`, of two blocks. */
 PIT_API pit_status pit_mpi_dot(const pit_array *dst, const pit_array *a, const pit_array *b,
                                const pit_mpi_decomposition *parts, pit_stream stream);
+
+/** Collective. The same for `pit_max_difference`. */
 PIT_API pit_status pit_mpi_max_difference(const pit_array *dst, const pit_array *a,
                                           const pit_array *b, const pit_mpi_decomposition *parts,
                                           pit_stream stream);

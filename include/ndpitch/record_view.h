@@ -14,6 +14,7 @@ typedef pit_i32 pit_record_layout;
 #define PIT_AOS 1 /**< Tiles of one record: an array of structs. */
 /** Tiles of `tile_records`, a power of two up to `PIT_MAX_TILE_RECORDS`. */
 #define PIT_AOSOA(tile_records) (tile_records)
+/** The most records in a tile. */
 #define PIT_MAX_TILE_RECORDS 65536
 
 /** Defines the view `name` of tables of `type`, which may be const, in a constant `layout`. Kernels

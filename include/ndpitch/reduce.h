@@ -12,6 +12,7 @@
 
 PIT_BEGIN_C
 
+/** What `pit_reduce` computes. */
 typedef int32_t pit_reduction;
 enum {
   PIT_SUM = 0,        /**< 0 of no elements. */
@@ -21,6 +22,7 @@ enum {
   PIT_SUM_SQUARES = 4 /**< The sum of |x|^2. */
 };
 
+/** Reduces `src` into `dst`, whose shape chooses the axes. */
 PIT_API pit_status pit_reduce(const pit_array *dst, const pit_array *src, pit_reduction reduction,
                               pit_stream stream);
 

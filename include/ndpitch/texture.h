@@ -30,6 +30,7 @@ typedef struct {
   uint64_t reserved[4];
 } pit_texture_options;
 
+/** A texture object, which is yours until `pit_texture_free`. */
 typedef struct {
   unsigned long long object; /**< The `cudaTextureObject_t` to pass to kernels. */
   uint64_t allocation;

@@ -18,7 +18,9 @@
 #define PIT_BEGIN_C extern "C" {
 #define PIT_END_C }
 #else
+/** Opens declarations that have C linkage in C++ too. */
 #define PIT_BEGIN_C
+/** Closes them. */
 #define PIT_END_C
 #endif
 

@@ -17,6 +17,9 @@ typedef unsigned long long pit_u64;
 #include <ndpitch/types.h>
 #include <stdbool.h>
 #include <string.h>
+/** @name Integers of a fixed width, under names that NVRTC knows too
+ *  @{ */
+/** The type of `stdint.h` with this width and sign. */
 typedef int8_t pit_i8;
 typedef int16_t pit_i16;
 typedef int32_t pit_i32;
@@ -25,6 +28,7 @@ typedef uint8_t pit_u8;
 typedef uint16_t pit_u16;
 typedef uint32_t pit_u32;
 typedef uint64_t pit_u64;
+/** @} */
 #endif
 
 /** Marks a function that both kernels and host code call. Empty outside CUDA files. */

@@ -6,10 +6,12 @@
 
 #include <ndpitch/index/base.h>
 
+/** A prepared 32-bit divisor, from `pit_divisor32_of`. */
 typedef struct {
   pit_u32 value, multiplier, shift;
 } pit_divisor32;
 
+/** A prepared 64-bit divisor, from `pit_divisor64_of`. */
 typedef struct {
   pit_u64 value, multiplier, shift;
 } pit_divisor64;

@@ -20,11 +20,13 @@ typedef struct {
   pit_u16 bits;
 } pit_half_bits;
 
-/** The elements of `pit_c64_*` and `pit_c128_*` views, aligned as CUDA's complex types are. */
+/** The elements of `pit_c64_*` views, aligned as CUDA's complex types are. */
 typedef struct {
   PIT_ALIGN_AS(8) float re;
   float im;
 } pit_complex_float;
+
+/** The same for `pit_c128_*` views. */
 typedef struct {
   PIT_ALIGN_AS(16) double re;
   double im;
