@@ -25,17 +25,12 @@ static pit_status adopt(pit_array *out, const DLTensor *tensor, uint32_t flags, 
   PIT_REQUIRE(out);
   pit_array array;
   PIT_TRY(pit_tensor_to_array(&array, tensor));
-  /* A block without memory is never released, and an empty tensor must be. */
+  /* The tensor stands for its memory, so that an empty one is released too. */
   pit_block block = {.memory = managed,
                      .space = array.space,
                      .device = array.device,
                      .origin = PIT_FROM_USER,
                      .allocator = {.release = release, .context = managed}};
-  int64_t low, high;
-  if (pit_array_span(&array, &low, &high)) {
-    block.memory = pit_offset(array.data, low);
-    block.size_bytes = high - low;
-  }
   PIT_TRY(pit_registry_add(&array.allocation, &block));
   array.flags = PIT_OWNER | flags;
   *out = array;

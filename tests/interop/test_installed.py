@@ -52,6 +52,8 @@ class Installed(unittest.TestCase):
         module = ["cc", "-shared", "-fPIC", f"-I{sysconfig.get_path('include')}", "-o"]
         self.build([*module, "solver.so"], "examples/python/solver.c", "ndpitch-dlpack")
         self.build([*module, "probe.so"], HERE / "probe.c", "ndpitch-dlpack")
+        strict = [*module, "manual.so", "-Werror=implicit-function-declaration"]
+        self.build_the_example_in("dlpack.md", "c", strict, "manual.c", "ndpitch-dlpack")
         self.run_there(sys.executable, shutil.copy(HERE / "test_numpy.py", self.folder))
 
     def build_the_example_in(self, page, language, command, source, package):
