@@ -2,6 +2,7 @@
 ! With the argument "gpu" it skips if there is none. Writes fortran.npy in the current folder.
 program fortran
   use, intrinsic :: iso_fortran_env, only: int8, int16, int64, real64
+  use, intrinsic :: iso_c_binding, only: c_intptr_t, c_ptr
   use ndpitch
   implicit none
 
@@ -129,8 +130,12 @@ contains
 
   subroutine fills_halos()
     type(pit_array) :: array, view
+    type(c_ptr) :: per_thread_stream
+    per_thread_stream = transfer(2_c_intptr_t, per_thread_stream)
     array = uploaded(halo=[1, 2, 0])
-    call pit_check(pit_halo_fill(array, PIT_PERIODIC))
+    call pit_check(pit_sync())
+    call pit_check(pit_halo_fill(array, PIT_PERIODIC, per_thread_stream))
+    call pit_check(pit_sync(per_thread_stream))
     call pit_check(pit_with_halo(view, array))
     call expect_values(view, [5, 9, 7], [iota([3, 1, 2, 3, 1], [4, 5, 1, 2, 3, 4, 5, 1, 2], :)], &
                        "periodic")

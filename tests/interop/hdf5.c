@@ -88,6 +88,58 @@ TEST_SPACES(a_saved_array_loads) {
   close_file(file);
 }
 
+static int filter_calls;
+
+static size_t count_calls(unsigned flags, size_t value_count, const unsigned values[],
+                          size_t size_bytes, size_t *capacity_bytes, void **buffer) {
+  (void)flags, (void)value_count, (void)values, (void)capacity_bytes, (void)buffer;
+  filter_calls++;
+  return size_bytes;
+}
+
+TEST(each_chunk_is_filtered_once) {
+  const H5Z_class2_t filter = {H5Z_CLASS_T_VERS, H5Z_FILTER_RESERVED, 1, 1, .filter = count_calls};
+  ASSERT_EQ(H5Zregister(&filter), 0);
+  /* The chunks are larger than HDF5's cache, and the box is several blocks that start inside one.
+   */
+  hid_t file = file_in_memory(), properties = chunked(PIT_DIMS(50, 90, 70));
+  H5Pset_filter(properties, filter.id, 0, 0, NULL);
+  pit_array array = allocated(PIT_HOST, PIT_F32, PIT_DIMS(150, 270, 210), NULL);
+  filter_calls = 0;
+  ASSERT_OK(pit_hdf5_save(file, "u", &array, properties, NULL));
+  ASSERT_EQ(filter_calls, 27);
+  ASSERT_OK(pit_box(&array, &array, PIT_DIMS(7, 5, 3), array.shape));
+  ASSERT_OK(pit_hdf5_read_box(&array, file, "u", PIT_DIMS(7, 5, 3), NULL));
+  ASSERT_EQ(filter_calls, 2 * 27);
+  ASSERT_OK(pit_free(&array));
+  H5Pclose(properties);
+  close_file(file);
+}
+
+TEST(structs_keep_the_fields_of_a_compound_dataset) {
+  struct particle {
+    uint8_t tag;
+    double mass;
+  } cloud[2] = {{1, 2.5}, {3, -4}};
+  hid_t file = file_in_memory(), space = H5Screate_simple(1, (hsize_t[]){2}, NULL);
+  hid_t packed = H5Tcreate(H5T_COMPOUND, 9), masses = H5Tcreate(H5T_COMPOUND, sizeof(double));
+  H5Tinsert(packed, "tag", 0, H5T_STD_U8BE);
+  H5Tinsert(packed, "mass", 1, H5T_IEEE_F64BE);
+  H5Tinsert(masses, "mass", 0, H5T_NATIVE_DOUBLE);
+  hid_t set = H5Dcreate2(file, "cloud", packed, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
+  pit_array array;
+  double found[2];
+  ASSERT_OK(pit_wrap(&array, cloud, PIT_HOST, PIT_OPAQUE(sizeof *cloud), PIT_DIMS(2), NULL));
+  ASSERT_OK(pit_hdf5_write_box(file, "cloud", PIT_DIMS(0), &array, NULL));
+  ASSERT_EQ(H5Dread(set, masses, H5S_ALL, H5S_ALL, H5P_DEFAULT, found), 0);
+  ASSERT(found[0] == 2.5 && found[1] == -4);
+  H5Dclose(set);
+  H5Tclose(masses);
+  H5Tclose(packed);
+  H5Sclose(space);
+  close_file(file);
+}
+
 TEST(refusals_change_nothing) {
   hid_t file = file_in_memory(), wrong_rank = chunked(PIT_DIMS(2));
   pit_array array = iota(PIT_HOST, PIT_F32, PIT_DIMS(3, 5), NULL), view;
