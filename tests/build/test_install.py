@@ -4,6 +4,7 @@ Usage: test_install.py MESON_BUILD_FOLDER
 """
 
 import json
+import os
 import re
 import shlex
 import shutil
