@@ -3,8 +3,9 @@
 Usage: reference.py FOLDER
 
 Macros need helpers in the headers, which the reference leaves out. A name without a /** comment */
-counts as one if other code in the headers uses it, while the docs, the examples and the parameters
-of public functions do not. The comment of a struct or an enum may speak for its members.
+counts as one if the headers or their generator use it, while the docs, the examples and the
+parameters of public functions do not. The comment of a struct or an enum may speak for
+its members.
 """
 
 import os
@@ -80,7 +81,8 @@ def main(folder: Path) -> int:
     found = list(definitions(folder / "xml"))
     documented = {name for name, _, commented in found if commented}
     bare = {name: place for name, place, _ in found if name not in documented}
-    in_headers = count_names([*ROOT.glob("include/**/*.h*"), *folder.glob("generated/**/*.h")])
+    code = [*ROOT.glob("include/**/*.h*"), *ROOT.glob("gen/ndpitch_gen/*.py")]
+    in_headers = count_names([*code, *folder.glob("generated/**/*.h")])
     manual = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("examples/**/*.[ch]")]
     public = {*count_names(manual), *re.findall(r"\w+", " ".join(signatures(folder / "xml")))}
     helpers = {name for name in bare if in_headers[name] > 1 and name not in public}
