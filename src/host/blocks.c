@@ -169,7 +169,7 @@ static void prefetch_columns(const pit_tile *tile, int64_t first, int64_t end, i
 /* The kernel does not prefetch tiny runs. Where they form long, dense columns far away, this takes
  * a strip of columns at a time and prefetches the next. */
 static void gather(const pit_host_plan *plan, const pit_tile *tile) {
-  enum { STRIP = 16 };
+  enum { STRIP = 32 };
   int64_t last_row_bytes = (tile->height - 1) * tile->run_bytes;
   if (tile->distance != PIT_FAR || tile->run_bytes >= PIT_LANE_BYTES ||
       last_row_bytes < PIT_LINE_BYTES ||
@@ -215,7 +215,8 @@ static void move_tile(const pit_host_plan *plan, const pit_block *block, tile_mo
                    .width = block->width,
                    .height = block->height,
                    .ahead_bytes = plan->distance == PIT_FAR ? block->src_ahead_bytes : 0,
-                   .distance = plan->distance};
+                   .distance = plan->distance,
+                   .columns_adjoin = plan->columns_adjoin};
   if (plan->buffer_bytes == 0) {
     mover(plan, &tile);
     return;
@@ -251,9 +252,9 @@ static int64_t side_at(const pit_host_plan *plan, const pit_block_side *side,
 }
 
 /* Advances the indices, and notes in `block` how far that goes. */
-static void look_ahead(const pit_host_plan *plan, int64_t *indices, pit_block *block) {
-  for (int loop = 0; loop < plan->loop_count; loop++) {
-    const pit_axis *along = &plan->loops[loop];
+static void look_ahead(const pit_axis *loops, int loop_count, int64_t *indices, pit_block *block) {
+  for (int loop = 0; loop < loop_count; loop++) {
+    const pit_axis *along = &loops[loop];
     int64_t step = indices[loop] + 1 < along->extent ? 1 : -indices[loop];
     indices[loop] += step;
     block->dst_ahead_bytes += step * along->dst_stride;
@@ -263,8 +264,9 @@ static void look_ahead(const pit_host_plan *plan, int64_t *indices, pit_block *b
 }
 
 static void run_blocks(const pit_host_plan *plan, int64_t first, int64_t end, pit_block block) {
-  int64_t indices[PIT_MOVE_AXES] = {0}, rest = first;
-  for (int loop = 0; loop < plan->loop_count; loop++) {
+  int64_t indices[PIT_MOVE_AXES], rest = first;
+  int loop_count = plan->loop_count;
+  for (int loop = 0; loop < loop_count; loop++) {
     const pit_axis *along = &plan->loops[loop];
     indices[loop] = rest % along->extent;
     rest /= along->extent;
@@ -275,7 +277,7 @@ static void run_blocks(const pit_host_plan *plan, int64_t first, int64_t end, pi
     block.width = side_at(plan, &plan->width, indices);
     block.height = side_at(plan, &plan->height, indices);
     block.dst_ahead_bytes = block.src_ahead_bytes = 0;
-    if (number + 1 < end) look_ahead(plan, indices, &block);
+    if (number + 1 < end) look_ahead(plan->loops, loop_count, indices, &block);
     plan->move_block(plan, &block);
     block.dst += block.dst_ahead_bytes;
     block.src += block.src_ahead_bytes;

@@ -50,6 +50,7 @@ typedef struct {
   int64_t width, height;
   int64_t ahead_bytes; /* From this tile's source to the next one's, which is prefetched. */
   pit_distance distance;
+  bool columns_adjoin; /* The whole source is one stretch, column after column. */
 } pit_tile;
 
 /* Between `count` records of `planes` adjacent runs, and as many planes of adjacent runs. */

@@ -22,6 +22,12 @@
 #define INDEPENDENT _Pragma("GCC ivdep")
 #endif
 
+enum {
+  ALIGNED_RUN_BYTES = 256,  /* From here, an extra store costs less than stores that split lines. */
+  STORES_AHEAD_BYTES = 512, /* Stores complete in order, so one that misses holds up the rest. */
+  LOADS_AHEAD_BYTES = 4096,
+};
+
 typedef vector loose_vector __attribute__((aligned(1), may_alias));
 
 /* ---- Runs of any size ---- */
@@ -38,13 +44,20 @@ SPECIALISED void copy_word(char *dst, const char *src, int word_bytes) {
 }
 
 /* A word of 0 bytes stands for a loop. Other runs are one word, or two that overlap. Unless it is
- * tiny, the run `ahead_bytes` further on is prefetched, on one side. */
+ * tiny, the run `ahead_bytes` further on is prefetched, on one side. If that is the destination,
+ * the stores of a long run are aligned too. */
 SPECIALISED void copy_run(char *dst, const char *src, int64_t run_bytes, int word_bytes,
                           int64_t ahead_bytes, bool ahead_in_dst) {
   const char *prefetched = ahead_in_dst ? dst : src;
   if (word_bytes == 0) {
     int64_t last = run_bytes - PIT_LINE_BYTES;
-    for (int64_t at = 0; at < last; at += PIT_LINE_BYTES) {
+    int64_t at = 0;
+    if (ahead_in_dst && run_bytes >= ALIGNED_RUN_BYTES) {
+      pit_prefetch(prefetched, ahead_bytes, ahead_in_dst);
+      copy_word(dst, src, PIT_LINE_BYTES);
+      at = PIT_LINE_BYTES - (pit_address(dst) & (PIT_LINE_BYTES - 1));
+    }
+    for (; at < last; at += PIT_LINE_BYTES) {
       pit_prefetch(prefetched, at + ahead_bytes, ahead_in_dst);
       copy_word(dst + at, src + at, PIT_LINE_BYTES);
     }
@@ -92,9 +105,8 @@ SPECIALISED void copy_run(char *dst, const char *src, int64_t run_bytes, int wor
 
 /* ---- Rows ---- */
 
-/* Stores complete in order, so each one that misses the cache would hold up the rest. */
 SPECIALISED void copy_spaced(pit_rows rows, int64_t run_bytes, int word_bytes) {
-  int ahead_rows = 512 / (word_bytes ? word_bytes : (int)run_bytes) + 1;
+  int ahead_rows = STORES_AHEAD_BYTES / (word_bytes ? word_bytes : (int)run_bytes) + 1;
   FOUR_AT_A_TIME
   for (int64_t row = 0; row < rows.count; row++)
     copy_run(rows.dst + row * rows.dst_stride, rows.src + row * rows.src_stride, run_bytes,
@@ -130,25 +142,42 @@ static void copy_rows(const pit_rows *rows) {
 
 /* ---- Planes ---- */
 
-SPECIALISED void shuffle_planes(char *restrict dst, const char *restrict src, pit_planes work,
-                                int planes, bool to_records, int run_bytes) {
+SPECIALISED void shuffle_records(char *restrict dst, const char *restrict src, int64_t plane_stride,
+                                 int64_t first, int64_t count, int planes, bool to_records,
+                                 int run_bytes) {
   INDEPENDENT
-  for (int64_t at = 0; at < work.count; at++) {
+  for (int64_t at = first; at < first + count; at++) {
     PIT_UNROLL
     for (int plane = 0; plane < planes; plane++) {
       int64_t in_record = (at * planes + plane) * run_bytes;
-      int64_t in_plane = plane * work.plane_stride + at * run_bytes;
+      int64_t in_plane = plane * plane_stride + at * run_bytes;
       memcpy(dst + (to_records ? in_record : in_plane), src + (to_records ? in_plane : in_record),
              (size_t)run_bytes);
     }
   }
 }
 
+/* The processor prefetches one stream of stores well enough, but not several. */
+SPECIALISED void shuffle_planes(pit_planes work, int planes, bool to_records, int run_bytes) {
+  const int64_t step = 2 * PIT_LINE_BYTES / run_bytes;
+  int64_t at = 0;
+  for (; !to_records && at + step <= work.count; at += step) {
+    for (int plane = 0; plane < planes; plane++) {
+      int64_t ahead = plane * work.plane_stride + at * run_bytes + STORES_AHEAD_BYTES;
+      pit_prefetch(work.dst, ahead, true);
+      pit_prefetch(work.dst, ahead + PIT_LINE_BYTES, true);
+    }
+    shuffle_records(work.dst, work.src, work.plane_stride, at, step, planes, false, run_bytes);
+  }
+  shuffle_records(work.dst, work.src, work.plane_stride, at, work.count - at, planes, to_records,
+                  run_bytes);
+}
+
 SPECIALISED void shuffle_any_planes(pit_planes work, bool to_records, int run_bytes) {
   switch (work.planes) {
-  case 2: shuffle_planes(work.dst, work.src, work, 2, to_records, run_bytes); break;
-  case 3: shuffle_planes(work.dst, work.src, work, 3, to_records, run_bytes); break;
-  default: shuffle_planes(work.dst, work.src, work, PIT_MAX_PLANES, to_records, run_bytes);
+  case 2: shuffle_planes(work, 2, to_records, run_bytes); break;
+  case 3: shuffle_planes(work, 3, to_records, run_bytes); break;
+  default: shuffle_planes(work, PIT_MAX_PLANES, to_records, run_bytes);
   }
 }
 
@@ -188,10 +217,42 @@ SPECIALISED void gather_runs(pit_tile tile, int64_t run_bytes, int word_bytes) {
   }
 }
 
-static void gather(const pit_tile *tile){FOR_RUN_SIZE(gather_runs, *tile, tile->run_bytes)}
+static void gather_exactly(const pit_tile *tile){FOR_RUN_SIZE(gather_runs, *tile, tile->run_bytes)}
 
-/* Turns one square in each lane: as many perfect shuffles as its side has bits. */
-SPECIALISED void transpose_squares(const pit_tile *tile, int64_t x, int64_t y, int run_bytes) {
+/* Copies each run as one wider word. What it reads too much is the run below, and what it writes
+ * too much is put right by the next run; so this is not for the last row or the last column. */
+SPECIALISED void gather_widened(pit_tile tile, int64_t run_bytes, int word_bytes) {
+  for (int64_t y = 0; y < tile.height; y++) {
+    char *dst = tile.dst + tile.dst_rows[y];
+    const char *src = tile.src + tile.src_rows[y];
+    int64_t x = 0;
+    if (y + 1 < tile.height && tile.src_rows[y + 1] == tile.src_rows[y] + run_bytes) {
+      FOUR_AT_A_TIME
+      for (; x < tile.width - 1; x++)
+        copy_word(dst + x * run_bytes, src + tile.src_columns[x], word_bytes);
+    }
+    for (; x < tile.width; x++)
+      copy_run(dst + x * run_bytes, src + tile.src_columns[x], run_bytes, word_bytes / 2, 0, false);
+  }
+}
+
+static void gather(const pit_tile *tile) {
+  int64_t run_bytes = tile->run_bytes;
+  if (pit_is_word(run_bytes) || run_bytes >= PIT_LANE_BYTES || tile->dst_step != run_bytes ||
+      tile->width < 8)
+    gather_exactly(tile);
+  else if (run_bytes == 3)
+    gather_widened(*tile, 3, 4);
+  else if (run_bytes < 8)
+    gather_widened(*tile, run_bytes, 8);
+  else
+    gather_widened(*tile, run_bytes, 16);
+}
+
+/* Turns one square in each lane: as many perfect shuffles as its side has bits. Stores the first
+ * `rows`. */
+SPECIALISED void transpose_squares(const pit_tile *tile, int64_t x, int64_t y, int64_t rows,
+                                   int run_bytes) {
   const int side = PIT_LANE_BYTES / run_bytes;
   const int last_lane = (int)sizeof(vector) / run_bytes - side;
   const char *src = tile->src + y * run_bytes;
@@ -210,7 +271,8 @@ SPECIALISED void transpose_squares(const pit_tile *tile, int64_t x, int64_t y, i
     for (int at = 0; at < side; at++) lines[at] = zipped[at];
   }
   PIT_UNROLL
-  for (int at = 0; at < side; at++) *(loose_vector *)(dst + tile->dst_rows[y + at]) = lines[at];
+  for (int at = 0; at < side; at++)
+    if (at < rows) *(loose_vector *)(dst + tile->dst_rows[y + at]) = lines[at];
 }
 
 /* A cache line of each side, or what the tile has left. The last squares overlap their neighbours.
@@ -219,32 +281,57 @@ SPECIALISED void transpose_lines(const pit_tile *tile, int64_t left, int64_t top
   const int64_t line = PIT_LINE_BYTES / run_bytes;
   const int64_t across = (int64_t)sizeof(vector) / run_bytes, down = PIT_LANE_BYTES / run_bytes;
   int64_t right = pit_min(left + line, tile->width), bottom = pit_min(top + line, tile->height);
-  if (run_bytes >= 4 && tile->distance != PIT_FAR && right - left == line && bottom - top == line) {
-    PIT_UNROLL /* Small squares cost less than the loops around them. */
-    for (int64_t y = 0; y < line; y += down) {
-      PIT_UNROLL
-      for (int64_t x = 0; x < line; x += across)
-        transpose_squares(tile, left + x, top + y, run_bytes);
-    }
-    return;
-  }
   for (int64_t x = left; x < right; x += across)
     for (int64_t y = top; y < bottom; y += down)
       transpose_squares(tile, pit_min(x, tile->width - across), pit_min(y, tile->height - down),
-                        run_bytes);
+                        down, run_bytes);
 }
 
-/* Within a core's caches it is the stores that wait, so this follows the destination's rows. */
-SPECIALISED void transpose_by_rows(pit_tile tile, int run_bytes) {
-  const int64_t line = PIT_LINE_BYTES / run_bytes;
-  for (int64_t top = 0; top < tile.height; top += line) {
-    for (int64_t left = 0; left < tile.width; left += line) {
-      if (tile.distance == PIT_IN_CORE_CACHE && left + line < tile.width)
-        for (int64_t y = top; y < pit_min(top + line, tile.height); y++)
-          pit_prefetch(tile.dst, tile.dst_rows[y] + (left + 2 * line) * run_bytes - 1, true);
-      transpose_lines(&tile, left, top, run_bytes);
+/* Asks for the lines at `x` of a band of rows. Past the band's end, those of the next band. */
+SPECIALISED void prefetch_band(const pit_tile *tile, int64_t x, int64_t top, int64_t rows,
+                               int run_bytes) {
+  int64_t end = tile->width + PIT_LINE_BYTES / run_bytes;
+  if (x >= end) {
+    x -= end;
+    top = pit_min(top + rows, tile->height - rows);
+  }
+  PIT_UNROLL
+  for (int64_t y = 0; y < rows; y++)
+    pit_prefetch(tile->dst, tile->dst_rows[top + y] + x * run_bytes, true);
+}
+
+/* Within a core's caches it is the stores that wait, so this follows a band of the destination's
+ * rows, `squares` high. Offsets are copied out of the tables, which any store might change for all
+ * that the compiler knows. */
+SPECIALISED void transpose_bands(pit_tile tile, int squares, bool prefetches, int run_bytes) {
+  const int64_t line = PIT_LINE_BYTES / run_bytes, across = (int64_t)sizeof(vector) / run_bytes;
+  const int64_t down = PIT_LANE_BYTES / run_bytes, rows = squares * down;
+  int64_t dst_rows[2 * PIT_LANE_BYTES], src_columns[sizeof(vector)];
+  pit_tile part = {.dst_rows = dst_rows, .src_columns = src_columns};
+  for (int64_t top = 0; top < tile.height; top += rows) {
+    int64_t y = pit_min(top, tile.height - rows);
+    for (int at = 0; at < rows; at++) dst_rows[at] = tile.dst_rows[y + at];
+    part.src = tile.src + y * run_bytes;
+    for (int64_t left = 0; left < tile.width; left += across) {
+      int64_t x = pit_min(left, tile.width - across);
+      if (prefetches && left % line == 0) prefetch_band(&tile, left + 3 * line, y, rows, run_bytes);
+      PIT_UNROLL
+      for (int at = 0; at < across; at++) src_columns[at] = tile.src_columns[x + at];
+      part.dst = tile.dst + x * run_bytes;
+      PIT_UNROLL
+      for (int64_t at = 0; at < rows; at += down) transpose_squares(&part, 0, at, down, run_bytes);
     }
   }
+}
+
+/* A higher band returns to each line of the source less often. */
+SPECIALISED void transpose_by_rows(pit_tile tile, int run_bytes) {
+  if (tile.distance == PIT_IN_FIRST_CACHE)
+    transpose_bands(tile, 1, false, run_bytes);
+  else if (tile.height < 2 * PIT_LANE_BYTES / run_bytes)
+    transpose_bands(tile, 1, true, run_bytes);
+  else
+    transpose_bands(tile, 2, true, run_bytes);
 }
 
 /* Memory is fast only for long reads, so this follows a strip of the source's columns, and
@@ -266,9 +353,29 @@ SPECIALISED void transpose_by_columns(pit_tile tile, int run_bytes) {
   }
 }
 
+/* Columns shorter than a lane are read together with the start of their neighbours, except for the
+ * last few, which have too little after them. */
+SPECIALISED void transpose_short_columns(pit_tile tile, int run_bytes) {
+  const int64_t across = (int64_t)sizeof(vector) / run_bytes;
+  int64_t column_bytes = tile.height * run_bytes;
+  int64_t width = tile.width - (PIT_LANE_BYTES - 1) / column_bytes;
+  if (width < across) width = 0;
+  for (int64_t x = 0; x < width; x += across) {
+    for (int64_t at = 0; at < across * column_bytes; at += PIT_LINE_BYTES)
+      pit_prefetch(tile.src, x * column_bytes + at + LOADS_AHEAD_BYTES, false);
+    transpose_squares(&tile, pit_min(x, width - across), 0, tile.height, run_bytes);
+  }
+  tile.dst += width * run_bytes;
+  tile.src_columns += width;
+  tile.width -= width;
+  gather(&tile);
+}
+
 static void transpose(const pit_tile *tile) {
-  if (tile->width * tile->run_bytes < (int64_t)sizeof(vector) ||
-      tile->height * tile->run_bytes < PIT_LANE_BYTES) {
+  if (tile->columns_adjoin && tile->height * tile->run_bytes < PIT_LANE_BYTES) {
+    FOR_WORD_SIZE(transpose_short_columns, *tile, tile->run_bytes)
+  } else if (tile->width * tile->run_bytes < (int64_t)sizeof(vector) ||
+             tile->height * tile->run_bytes < PIT_LANE_BYTES) {
     transpose_narrow(tile);
   } else if (tile->distance == PIT_FAR) {
     FOR_WORD_SIZE(transpose_by_columns, *tile, tile->run_bytes)

@@ -5,6 +5,7 @@ enum {
   ROWS_BLOCK_BYTES = 32 * 1024,
   PLANES_BLOCK_BYTES = 16 * 1024,
   TILE_ROW_BYTES = 1024,
+  NEAR_TILE_ROW_BYTES = 2048, /* For transposes within the caches, where short reads cost little. */
   MAX_TILE_BYTES = 256 * 1024,
   MIN_TILE_COUNT = 64,           /* Tiles grow only while there are enough for the threads. */
   FIRST_CACHE_BYTES = 24 * 1024, /* Moves up to these sizes mostly stay within one core's caches. */
@@ -25,11 +26,16 @@ typedef struct {
 typedef struct {
   const pit_move *move;
   int64_t dst_run_bytes, src_run_bytes;
-  int64_t tile_bytes;
+  int64_t src_bytes, tile_bytes;
   int src_order[PIT_MOVE_AXES];
   int64_t chunks[PIT_MOVE_AXES]; /* 0 stands for 1, for an axis in neither group. */
   axis_group width, height;
 } blocking;
+
+static pit_distance distance_of(int64_t size_bytes) {
+  if (size_bytes <= FIRST_CACHE_BYTES) return PIT_IN_FIRST_CACHE;
+  return size_bytes <= CORE_CACHE_BYTES ? PIT_IN_CORE_CACHE : PIT_FAR;
+}
 
 static void clear_groups(blocking *cut) {
   cut->chunks[0] = cut->move->axes[0].extent;
@@ -146,17 +152,22 @@ static uint32_t fastest_src_axes(const blocking *cut, int64_t runs) {
   return axes;
 }
 
+static bool is_one_block(const blocking *cut) {
+  return cut->width.length * cut->height.length * cut->src_run_bytes == cut->src_bytes;
+}
+
 /* The width comes first: a short row of the destination wastes more than one of the source. */
 static void cut_tiles(blocking *cut, bool dense) {
   int64_t runs = cut->tile_bytes / cut->src_run_bytes;
   uint32_t reserved = fastest_src_axes(cut, dense ? PIT_LANE_BYTES / cut->src_run_bytes : 2);
-  grow_width(cut, reserved,
-             pit_min(pit_max(TILE_ROW_BYTES / cut->src_run_bytes, 8), PIT_MAX_TILE_SIDE));
+  bool near = dense && distance_of(cut->src_bytes) != PIT_FAR;
+  int64_t row_bytes = near ? NEAR_TILE_ROW_BYTES : TILE_ROW_BYTES;
+  grow_width(cut, reserved, pit_min(pit_max(row_bytes / cut->src_run_bytes, 8), PIT_MAX_TILE_SIDE));
   grow_height(cut, dense, pit_min(runs / cut->width.length, PIT_MAX_TILE_SIDE));
 
   /* If the source had no more to give, the width takes the room that is left. */
   int64_t height = cut->height.length;
-  if (2 * cut->width.length * height > runs) return;
+  if (2 * cut->width.length * height > runs || is_one_block(cut)) return;
   for (int place = 0; place < cut->height.count; place++) reserved |= 1U << cut->height.axes[place];
   cut->width.count = 0;
   cut->width.length = 1;
@@ -164,17 +175,28 @@ static void cut_tiles(blocking *cut, bool dense) {
   grow_width(cut, reserved, pit_min(runs / height, widest));
 }
 
+/* Then columns may be shorter than a lane. */
+static bool columns_adjoin(const blocking *cut) {
+  return cut->width.count == 1 &&
+         cut->move->axes[1].src_stride == cut->height.length * cut->src_run_bytes;
+}
+
 static bool try_transpose(blocking *cut) {
   if (!swaps_dense_words(cut)) return false;
   cut_tiles(cut, true);
   int64_t width = cut->width.length, height = cut->height.length;
-  return pit_min(width, height) * cut->src_run_bytes >= PIT_LANE_BYTES &&
-         width * height >= MIN_TRANSPOSE_RUNS;
+  int64_t shortest = columns_adjoin(cut) ? width : pit_min(width, height);
+  return shortest * cut->src_run_bytes >= PIT_LANE_BYTES &&
+         (width * height >= MIN_TRANSPOSE_RUNS || is_one_block(cut));
 }
 
 static bool try_gather(blocking *cut) {
   cut_tiles(cut, false);
   return true;
+}
+
+static void list_multiples(int64_t *offsets, int64_t count, int64_t step) {
+  for (int64_t at = 0, offset = 0; at < count; at++, offset += step) offsets[at] = offset;
 }
 
 /* The offset of each index of a group on one side. */
@@ -187,19 +209,17 @@ static void list_offsets(int64_t *offsets, const blocking *cut, const axis_group
     int64_t stride = pit_axis_stride(&cut->move->axes[axis], side);
     int64_t grown = length * cut->chunks[axis];
     if (length == 1)
-      for (int64_t at = 1; at < grown; at++) offsets[at] = at * stride;
+      list_multiples(offsets, grown, stride);
     else
       for (int64_t at = length; at < grown; at++) offsets[at] = offsets[at - length] + stride;
     length = grown;
   }
 }
 
-static void fill_tables(pit_host_plan *plan, const blocking *cut) {
+static void plan_buffer(pit_host_plan *plan, const blocking *cut) {
   int64_t width = cut->width.length, height = cut->height.length;
-  list_offsets(plan->src_columns, cut, &cut->width, PIT_SRC);
-  list_offsets(plan->src_rows, cut, &cut->height, PIT_SRC);
-  list_offsets(plan->dst_rows, cut, &cut->height, PIT_DST);
-  for (int64_t y = 0; y < height; y++) plan->buffer_rows[y] = y * width * cut->src_run_bytes;
+  plan->buffer_bytes = width * height * cut->src_run_bytes;
+  list_multiples(plan->buffer_rows, height, width * cut->src_run_bytes);
   int64_t row_bytes = width * cut->move->axes[1].dst_stride, rows = 1;
   for (int place = 0; place < cut->height.count; place++) {
     int axis = cut->height.axes[place];
@@ -207,9 +227,16 @@ static void fill_tables(pit_host_plan *plan, const blocking *cut) {
     rows *= cut->chunks[axis];
   }
   plan->adjoining_rows = rows;
+}
+
+static void fill_tables(pit_host_plan *plan, const blocking *cut) {
+  list_offsets(plan->src_columns, cut, &cut->width, PIT_SRC);
+  list_offsets(plan->src_rows, cut, &cut->height, PIT_SRC);
+  list_offsets(plan->dst_rows, cut, &cut->height, PIT_DST);
+  plan->columns_adjoin = columns_adjoin(cut);
   bool dense_dst = cut->move->axes[1].dst_stride == cut->dst_run_bytes;
   if (pit_move_converts(cut->move) || (dense_dst && (plan->streams || plan->distance == PIT_FAR)))
-    plan->buffer_bytes = width * height * cut->src_run_bytes;
+    plan_buffer(plan, cut);
 }
 
 /* ---- The plan ---- */
@@ -259,11 +286,6 @@ static void list_loops(pit_host_plan *plan, const blocking *cut, bool tiled) {
   }
 }
 
-static pit_distance distance_of(int64_t size_bytes) {
-  if (size_bytes <= FIRST_CACHE_BYTES) return PIT_IN_FIRST_CACHE;
-  return size_bytes <= CORE_CACHE_BYTES ? PIT_IN_CORE_CACHE : PIT_FAR;
-}
-
 static bool should_stream(pit_stores stores, int64_t dst_bytes, bool tiled) {
   if (stores != PIT_STORES_BY_SIZE) return stores == PIT_STORES_STREAMED;
   return tiled ? dst_bytes >= STREAM_TILES_BYTES : pit_outgrows_caches(dst_bytes);
@@ -274,6 +296,7 @@ void pit_plan_host_move(pit_host_plan *plan, const pit_move *move, const pit_hos
   int64_t src_bytes = pit_move_bytes(move, PIT_SRC);
   blocking cut;
   cut.move = plan->move = move;
+  cut.src_bytes = src_bytes;
   cut.dst_run_bytes = plan->dst_run_bytes = move->axes[0].extent * move->axes[0].dst_stride;
   cut.src_run_bytes = plan->src_run_bytes = move->axes[0].extent * move->axes[0].src_stride;
   cut.tile_bytes =

@@ -50,10 +50,13 @@ struct pit_host_plan {
   /* Planes only: the axis that counts them. */
   int plane_axis;
 
-  /* Tiles only: the tables of pit_tile, and how many rows at a time adjoin in the destination. */
+  /* Tiles only: see pit_tile. */
+  bool columns_adjoin;
+  int64_t src_columns[PIT_MAX_TILE_SIDE], src_rows[PIT_MAX_TILE_SIDE], dst_rows[PIT_MAX_TILE_SIDE];
+
+  /* Tiles with a buffer only: its rows, and how many at a time adjoin in the destination. */
+  int64_t buffer_rows[PIT_MAX_TILE_SIDE];
   int64_t adjoining_rows;
-  int64_t src_columns[PIT_MAX_TILE_SIDE], src_rows[PIT_MAX_TILE_SIDE];
-  int64_t dst_rows[PIT_MAX_TILE_SIDE], buffer_rows[PIT_MAX_TILE_SIDE];
 };
 
 /* `*plan` borrows `move`. */

@@ -3,6 +3,9 @@
 #include "instruction_sets.h"
 #include "support/support.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 static const char *const strategies[] = {"flat",         "fill",      "rows",  "interleave",
                                          "deinterleave", "transpose", "gather"};
 
@@ -75,6 +78,28 @@ TEST_EACH(every_strategy_matches_the_reference, variant, 4 * INSTRUCTION_SETS) {
   }
   for (int at = 0; at < COUNT_OF(strategies) && !cases_are_reduced(); at++)
     if (reached[at] == 0) FAIL("no case reached %s", strategies[at]);
+}
+
+/* Short columns, and runs that are not words, are read and written in wider pieces. */
+TEST_EACH(wide_accesses_stay_within_the_arrays, instruction_set, INSTRUCTION_SETS) {
+  size_t page_bytes = (size_t)sysconf(_SC_PAGESIZE), room_bytes = 128 * page_bytes;
+  char *pages = mmap(NULL, room_bytes + page_bytes, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  ASSERT(pages != MAP_FAILED);
+  ASSERT_EQ(mprotect(pages + room_bytes, page_bytes, PROT_NONE), 0);
+  FOR_CASES (600) {
+    pit_dtype dtype = PIT_OPAQUE(one_in(2) ? random_between(1, 2) : random_between(3, 15));
+    pit_dims shape = PIT_DIMS(random_between(2, 16), random_between(2, one_in(4) ? 1100 : 70));
+    copy_case copy;
+    copy.dst = dense_view(&copy.to, dtype, shape, PIT_DIMS(1, 0));
+    copy.src = dense_view(&copy.from, dtype, shape, PIT_DIMS(0, 1));
+    expect_copy(&copy.to, &copy.dst, &copy.from, &copy.src);
+    size_t size_bytes = (size_t)(shape.at[0] * shape.at[1] * PIT_DTYPE_BYTES(dtype));
+    copy.src.data = memcpy(pages + room_bytes - size_bytes, copy.src.data, size_bytes);
+    note("%s", copy_with(kernels_of(instruction_set), one_in(4), &copy.dst, &copy.src));
+    check_and_end(&copy);
+  }
+  munmap(pages, room_bytes + page_bytes);
 }
 
 static bool refuses_malloc;
