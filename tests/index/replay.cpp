@@ -10,12 +10,12 @@ static pit_i64 below(pit_i64 limit) {
   return static_cast<pit_i64>(engine() % limit);
 }
 
-template <typename Index, int rank, typename Loop>
-static bool covers(const Loop &loop, pit_i64 cells, pit_u64 blocks, pit_u32 lanes) {
+template <typename Index, int rank, bool takes_patches, typename Loop>
+static bool walk_covers(const Loop &loop, pit_i64 cells, pit_u64 blocks, pit_u32 lanes) {
   std::vector<int> visits(cells);
   for (pit_u64 thread = 0; thread < blocks * lanes; thread++) {
-    pit_loop_walk<Loop, Index, rank> walk(loop,
-                                          {thread / lanes, blocks, pit_u32(thread % lanes), lanes});
+    pit_loop_walk<Loop, Index, rank, takes_patches> walk(
+        loop, {thread / lanes, blocks, pit_u32(thread % lanes), lanes});
     for (; walk.next_run(); walk.leave_run())
       for (int cell = 0; cell < walk.run_cells(); cell++) {
         pit_i64 position = 0;
@@ -28,6 +28,12 @@ static bool covers(const Loop &loop, pit_i64 cells, pit_u64 blocks, pit_u32 lane
       }
   }
   return std::count(visits.begin(), visits.end(), 1) == cells;
+}
+
+template <typename Index, int rank, typename Loop>
+static bool covers(const Loop &loop, pit_i64 cells, pit_u64 blocks, pit_u32 lanes) {
+  return walk_covers<Index, rank, true>(loop, cells, blocks, lanes) &&
+         walk_covers<Index, rank, false>(loop, cells, blocks, lanes);
 }
 
 template <typename Index, int rank, typename Loop>

@@ -61,19 +61,17 @@ template <typename Walk> struct pit_guarded_walk {
 };
 
 /* The body is compiled for each form of run. For a full one it is unrolled without a branch between
- * cells, so that their loads can be shared and issued together. Shorter runs are a plain loop. So
- * are all runs where no view is restricted: stores then hold loads back, and unrolling would only
- * cost registers.
- */
+ * cells, so that their loads can be shared and issued together. Shorter runs are a plain loop.
+ * Where no view is restricted, stores hold loads back, and columns are faster than patches. */
 #define PIT_FOR_THREAD(rank, index_type, loop, tag)                                                \
-  for (pit_guarded_walk<pit_loop_walk<pit_loop##rank, index_type, rank>> pit_guard_##tag =         \
-           {{loop, pit_this_thread(pit_inside_loop)}, __FILE__, __LINE__};                         \
+  for (pit_guarded_walk<pit_loop_walk<pit_loop##rank, index_type, rank, PIT_IS_RESTRICTED>>        \
+           pit_guard_##tag = {{loop, pit_this_thread(pit_inside_loop)}, __FILE__, __LINE__};       \
        pit_guard_##tag.walk.next_run(); pit_guard_##tag.walk.leave_run())                          \
   PIT_FOR_RUN(pit_guard_##tag.walk, pit_form_##tag, pit_chosen_##tag, pit_cell_##tag)
 /* clang-format off */
 #define PIT_FOR_RUN(walk, form, chosen, cell)                                                      \
   _Pragma("unroll") for (int form = 0; form < pit_run_forms; form++)                               \
-  for (bool chosen = form == (PIT_IS_RESTRICTED ? walk.run_form() : pit_short_run); chosen; chosen = false)                              \
+  for (bool chosen = form == walk.run_form(); chosen; chosen = false)                              \
   _Pragma("unroll") for (int cell = 0;                                                             \
       cell < (form == pit_short_run ? walk.run_cells() : PIT_FULL_RUN); cell++)
 /* clang-format on */

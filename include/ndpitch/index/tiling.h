@@ -55,12 +55,19 @@ PIT_INDEX_FUNCTION pit_i32 pit_run_cells(pit_i64 cells) {
 PIT_INDEX_FUNCTION bool pit_suits_patches(int rank, const pit_i64 *extent, pit_i32 run) {
   if (rank < 3 || run < PIT_FULL_RUN || extent[rank - 1] < 32) return false;
   pit_i64 planes = extent[rank - 3], rows = extent[rank - 2];
-  return (planes % 2 == 0 || planes > 16) && (rows % PIT_PATCH_ROWS == 0 || rows > 32);
+  return (planes % PIT_FULL_RUN == 0 || planes > 32) && (rows % PIT_PATCH_ROWS == 0 || rows > 32);
 }
 
 /* The indices of one axis that a full run covers. */
 PIT_INDEX_FUNCTION pit_i32 pit_run_span(const pit_tiling *tiling, int rank, int axis) {
   return axis == PIT_RUN_AXIS(rank) ? tiling->run : axis == rank - 2 ? tiling->patch_rows : 1;
+}
+
+/* How many runs cover one axis. Patches come in stacks as deep as a full column. */
+PIT_INDEX_FUNCTION pit_i64 pit_count_runs(const pit_tiling *tiling, int rank, int axis,
+                                          pit_i64 extent) {
+  pit_i32 stack = axis == PIT_RUN_AXIS(rank) ? tiling->patch_rows : 1;
+  return pit_count_pieces(extent, (pit_i64)pit_run_span(tiling, rank, axis) * stack) * stack;
 }
 
 /* Extents are at least 1, and their product is `cells`. False past the limits of a grid. */
@@ -72,7 +79,7 @@ PIT_INDEX_FUNCTION bool pit_tile_cells(pit_tiling *tiling, int rank, const pit_i
   tiling->run /= tiling->patch_rows;
   pit_i64 rows = 1;
   for (int axis = 0; axis < (rank > 1 ? rank - 1 : 1); axis++)
-    rows *= pit_count_pieces(extent[axis], pit_run_span(tiling, rank, axis));
+    rows *= pit_count_runs(tiling, rank, axis, extent[axis]);
   pit_i64 width = pit_tile_width(row_cells);
   pit_i64 height = PIT_BLOCK_THREADS / width < rows ? PIT_BLOCK_THREADS / width : rows;
   pit_i64 tiles_across = pit_count_pieces(row_cells, width);
@@ -111,7 +118,7 @@ PIT_INDEX_FUNCTION bool pit_tile_box(pit_tiling *tiling, pit_divisor32 *radix, i
   *tiling = empty;
   if (cells > 0 && !pit_tile_cells(tiling, rank, extent, cells)) return false;
   for (int axis = 0; axis < rank; axis++) {
-    pit_i64 steps = pit_count_pieces(extent[axis], pit_run_span(tiling, rank, axis));
+    pit_i64 steps = pit_count_runs(tiling, rank, axis, extent[axis]);
     radix[axis] = pit_divisor32_of(rank > 2 ? (pit_i32)steps : 1);
   }
   return true;

@@ -16,8 +16,9 @@ struct pit_loop_thread {
 enum { pit_short_run, pit_full_column, pit_full_patch, pit_run_forms };
 
 /* A launch with PIT_GRID and PIT_BLOCK gives each thread one run. In a smaller one, threads take
- * several in turn; in a larger one, some take none. */
-template <typename Loop, typename Index, int rank> class pit_loop_walk {
+ * several in turn; in a larger one, some take none. Without `takes_patches`, the threads of a stack
+ * of patches take one column of it each. */
+template <typename Loop, typename Index, int rank, bool takes_patches> class pit_loop_walk {
 public:
   PIT_HOST_DEVICE pit_loop_walk(const Loop &whole, pit_loop_thread self)
       : loop(whole), thread(self), lane(self.lane),
@@ -42,7 +43,7 @@ public:
 
   PIT_HOST_DEVICE int run_form() const {
     if (count < PIT_FULL_RUN) return pit_short_run;
-    return rank > 2 && rows > 1 ? pit_full_patch : pit_full_column;
+    return takes_patches && rank > 2 && rows > 1 ? pit_full_patch : pit_full_column;
   }
 
   /* The index on `axis` of cell number `cell` in a run of this `form`. */
@@ -84,14 +85,22 @@ private:
       first[axis] = advanced(axis, step * (pit_u32)pit_run_span(&loop.tiling, rank, axis));
     }
     if (!inside) return 0;
-    rows = span_left(rank > 2 ? rank - 2 : 0);
-    return span_left(run_axis) * rows;
+    const int y = rank > 2 ? rank - 2 : 0;
+    if (takes_patches || loop.tiling.patch_rows == 1) {
+      if (takes_patches) rows = span_left(y, loop.tiling.patch_rows);
+      return span_left(run_axis, loop.tiling.run) * rows;
+    }
+    pit_u32 level = ((pit_u32)first[run_axis] - (pit_u32)loop.start[run_axis]) % PIT_FULL_RUN;
+    first[run_axis] = (pit_i32)((pit_u32)first[run_axis] - level);
+    if (span_left(y, PIT_PATCH_ROWS) <= (pit_i32)level / 2) return 0;
+    first[y] += (pit_i32)level / 2;
+    return span_left(run_axis, PIT_FULL_RUN);
   }
 
-  PIT_HOST_DEVICE pit_i32 span_left(int axis) const {
-    Index left = loop.stop[axis] - first[axis];
-    pit_i32 span = pit_run_span(&loop.tiling, rank, axis);
-    return left < span ? (pit_i32)left : span;
+  /* How much of `span` is inside the loop; none for a patch that only completes a stack. */
+  PIT_HOST_DEVICE pit_i32 span_left(int axis, pit_i32 span) const {
+    pit_i32 left = (pit_i32)((pit_u32)loop.stop[axis] - (pit_u32)first[axis]);
+    return left < 0 ? 0 : left < span ? left : span;
   }
 
   /* The run's cells are a tile's height apart, which keeps a warp's narrow rows adjacent. */
