@@ -36,7 +36,9 @@ int64_t pit_next_load(pit_move *legs, pit_load_cursor *cursor, char *chunk, pit_
     pit_cut_along(&pieces, cursor->move, host, cursor->load_bytes);
     pit_piece(&piece, &pieces, cursor->piece);
     int64_t bytes = pit_move_bytes(&piece, host);
-    int64_t start = pit_round_up(used_bytes, pit_alignment(bytes, 16));
+    /* Plain runs lie end to end, so that neighbours on the far side can merge. */
+    bool plain = piece.rank == 1 && !pit_move_converts(&piece);
+    int64_t start = pit_round_up(used_bytes, plain ? 1 : pit_alignment(bytes, PIT_CHUNK_BYTES));
     if (used_bytes > 0 && start + bytes > cursor->load_bytes) break;
     used_bytes = start + bytes;
     pit_move_leg(&legs[count], &piece, pit_other_side(kept), chunk + start, host, host);
