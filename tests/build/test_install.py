@@ -164,7 +164,7 @@ class Installed(unittest.TestCase):
         return project / "build"
 
     def test_heat_through_find_package(self):
-        build = self.configure("cmake", CMAKE_PROJECT)
+        build = self.configure("package", CMAKE_PROJECT)
         run("cmake", "--build", build)
         check_heat(build / "heat")
         if OPTIONS["default_library"] != "shared":
