@@ -50,8 +50,14 @@ def definitions(xml_folder: Path) -> Iterator[tuple[str, str, bool]]:
                 name = entry.findtext("name") or entry.findtext("compoundname") or ""
                 location = next(entry.iterfind("location"))
                 place = f"{location.get('file')}:{location.get('line')}"
-                if re.fullmatch(r"[\w:]+", name):
+                if re.fullmatch(r"[\w:]+", name):  # An enum may have no name.
                     yield name.split("::")[-1], place, has_comment(entry)
+                for value in entry.iterfind("enumvalue"):
+                    yield (
+                        value.findtext("name", ""),
+                        place,
+                        has_comment(value) or has_comment(entry),
+                    )
 
 
 def signatures(xml_folder: Path) -> Iterator[str]:

@@ -19,7 +19,7 @@ typedef struct {
 /** Labels the allocation behind an array or any view of it. The text is copied; NULL removes it. */
 PIT_API pit_status pit_set_label(const pit_array *array, const char *label);
 
-/** The allocation behind an array or any view of it. Refused for wrapped memory. */
+/** The allocation behind an array or any view of it. Refused for wrapped or imported memory. */
 PIT_API pit_status pit_allocation_of(pit_allocation *out, const pit_array *array);
 
 /** Counts the live arrays, and writes the first `capacity` of them to `out`, which may be NULL. */
@@ -40,7 +40,7 @@ PIT_API pit_status pit_describe_address(char *text, size_t size_bytes, const voi
 PIT_API pit_status pit_describe_offset(char *text, size_t size_bytes, const pit_layout *layout,
                                        int64_t offset_bytes);
 
-/** Waits for `stream`, then checks the allocation behind `array`, which was made with
+/** After the work on `stream`, checks the allocation behind `array`, which was made with
  *  `poison_padding`. If its padding was written, gives `PIT_ERROR_RANGE` and says where. */
 PIT_API pit_status pit_check_padding(const pit_array *array, pit_stream stream);
 

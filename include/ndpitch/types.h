@@ -55,7 +55,7 @@ typedef struct CUstream_st *pit_stream;
 
 /** What a call returns. After a failure `pit_last_error` has the details. */
 typedef enum {
-  PIT_OK = 0,
+  PIT_OK = 0,               /**< Success. */
   PIT_ERROR_ARGUMENT = 1,   /**< A null pointer, or a value that has no meaning here. */
   PIT_ERROR_SHAPE = 2,      /**< Ranks or extents that are invalid or do not match. */
   PIT_ERROR_RANGE = 3,      /**< An axis or index outside the array and its halo. */
@@ -87,30 +87,30 @@ enum {
 /** An element type: 256 times its size in bytes, plus its kind. */
 typedef int32_t pit_dtype;
 enum {
-  PIT_KIND_OPAQUE = 1,
-  PIT_KIND_BOOL = 2,
-  PIT_KIND_SIGNED = 3,
-  PIT_KIND_UNSIGNED = 4,
-  PIT_KIND_FLOAT = 5,
-  PIT_KIND_BFLOAT = 6,
-  PIT_KIND_COMPLEX = 7
+  PIT_KIND_OPAQUE = 1,   /**< Bytes that are never converted. */
+  PIT_KIND_BOOL = 2,     /**< False or true. */
+  PIT_KIND_SIGNED = 3,   /**< Signed integers. */
+  PIT_KIND_UNSIGNED = 4, /**< Unsigned integers. */
+  PIT_KIND_FLOAT = 5,    /**< IEEE floating point. */
+  PIT_KIND_BFLOAT = 6,   /**< bfloat16. */
+  PIT_KIND_COMPLEX = 7   /**< Pairs of IEEE numbers. */
 };
 enum {
-  PIT_BOOL = 1 * 256 + PIT_KIND_BOOL,
-  PIT_I8 = 1 * 256 + PIT_KIND_SIGNED,
-  PIT_I16 = 2 * 256 + PIT_KIND_SIGNED,
-  PIT_I32 = 4 * 256 + PIT_KIND_SIGNED,
-  PIT_I64 = 8 * 256 + PIT_KIND_SIGNED,
-  PIT_U8 = 1 * 256 + PIT_KIND_UNSIGNED,
-  PIT_U16 = 2 * 256 + PIT_KIND_UNSIGNED,
-  PIT_U32 = 4 * 256 + PIT_KIND_UNSIGNED,
-  PIT_U64 = 8 * 256 + PIT_KIND_UNSIGNED,
-  PIT_F16 = 2 * 256 + PIT_KIND_FLOAT,
-  PIT_BF16 = 2 * 256 + PIT_KIND_BFLOAT,
-  PIT_F32 = 4 * 256 + PIT_KIND_FLOAT,
-  PIT_F64 = 8 * 256 + PIT_KIND_FLOAT,
-  PIT_C64 = 8 * 256 + PIT_KIND_COMPLEX,
-  PIT_C128 = 16 * 256 + PIT_KIND_COMPLEX
+  PIT_BOOL = 1 * 256 + PIT_KIND_BOOL,    /**< One byte, 0 or 1. */
+  PIT_I8 = 1 * 256 + PIT_KIND_SIGNED,    /**< `int8_t`. */
+  PIT_I16 = 2 * 256 + PIT_KIND_SIGNED,   /**< `int16_t`. */
+  PIT_I32 = 4 * 256 + PIT_KIND_SIGNED,   /**< `int32_t`. */
+  PIT_I64 = 8 * 256 + PIT_KIND_SIGNED,   /**< `int64_t`. */
+  PIT_U8 = 1 * 256 + PIT_KIND_UNSIGNED,  /**< `uint8_t`. */
+  PIT_U16 = 2 * 256 + PIT_KIND_UNSIGNED, /**< `uint16_t`. */
+  PIT_U32 = 4 * 256 + PIT_KIND_UNSIGNED, /**< `uint32_t`. */
+  PIT_U64 = 8 * 256 + PIT_KIND_UNSIGNED, /**< `uint64_t`. */
+  PIT_F16 = 2 * 256 + PIT_KIND_FLOAT,    /**< IEEE half precision. */
+  PIT_BF16 = 2 * 256 + PIT_KIND_BFLOAT,  /**< bfloat16: the upper half of a `float`. */
+  PIT_F32 = 4 * 256 + PIT_KIND_FLOAT,    /**< `float`. */
+  PIT_F64 = 8 * 256 + PIT_KIND_FLOAT,    /**< `double`. */
+  PIT_C64 = 8 * 256 + PIT_KIND_COMPLEX,  /**< Two `float`s: real, then imaginary. */
+  PIT_C128 = 16 * 256 + PIT_KIND_COMPLEX /**< Two `double`s. */
 };
 
 /** The type of `float3` or any struct: bytes that are moved and never converted. A size outside

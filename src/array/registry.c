@@ -12,7 +12,7 @@ typedef struct {
   _Atomic uint32_t generation; /* odd while live */
   uint32_t next_free;          /* a slot's number plus one, or 0 */
   pit_block block;
-  pit_allocation allocation; /* its dtype is 0 unless the block holds an array */
+  pit_allocation allocation; /* zeroed unless pit_alloc made the block */
 } slot;
 
 /* Pages are never moved or freed, which is what lets a check go without the lock. */
@@ -112,10 +112,15 @@ pit_status pit_registry_set_label(uint64_t handle, const char *label) {
   return status;
 }
 
+static bool holds_array(const slot *live) { return live->allocation.layout.array.dtype != 0; }
+
 pit_status pit_registry_read(pit_allocation *out, uint64_t handle) {
   slot *found;
   acquire();
   pit_status status = find_live(&found, handle);
+  if (status == PIT_OK && !holds_array(found))
+    status =
+        pit_fail(PIT_ERROR_OWNERSHIP, "expected memory from pit_alloc, found another library's");
   if (status == PIT_OK) *out = found->allocation;
   release();
   return status;
@@ -126,7 +131,7 @@ bool pit_registry_next(pit_allocation *out, uint32_t *cursor) {
   acquire();
   while (!found && *cursor < slots_made) {
     const slot *next = slot_at((*cursor)++);
-    found = next->generation % 2 == 1 && next->allocation.layout.array.dtype != 0;
+    found = next->generation % 2 == 1 && holds_array(next);
     if (found) *out = next->allocation;
   }
   release();

@@ -21,7 +21,7 @@ typedef struct {
   pit_allocator allocator;
 } pit_block;
 
-/* For memory that holds no array. */
+/* For memory that pit_alloc did not lay out. */
 pit_status pit_registry_add(uint64_t *handle, const pit_block *block);
 
 /* `layout` has its `data`. `label` is NULL, or has passed pit_check_label. */

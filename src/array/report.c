@@ -7,26 +7,22 @@
 #include <errno.h>
 #include <string.h>
 
-static pit_status check_allocated(const pit_array *array) {
+static pit_status allocation_of(pit_allocation *out, const pit_array *array) {
+  PIT_REQUIRE(out);
   PIT_TRY(pit_check_array(array));
-  if (array->allocation != 0) return PIT_OK;
+  if (array->allocation != 0) return pit_registry_read(out, array->allocation);
   return pit_fail(PIT_ERROR_OWNERSHIP, "expected memory from pit_alloc, found wrapped memory");
 }
 
 static pit_status set_label(const pit_array *array, const char *label) {
-  PIT_TRY(check_allocated(array));
+  pit_allocation allocation;
+  PIT_TRY(allocation_of(&allocation, array));
   PIT_TRY(pit_check_label(label));
   return pit_registry_set_label(array->allocation, label);
 }
 
 pit_status pit_set_label(const pit_array *array, const char *label) {
   return pit_named(__func__, set_label(array, label));
-}
-
-static pit_status allocation_of(pit_allocation *out, const pit_array *array) {
-  PIT_REQUIRE(out);
-  PIT_TRY(check_allocated(array));
-  return pit_registry_read(out, array->allocation);
 }
 
 pit_status pit_allocation_of(pit_allocation *out, const pit_array *array) {

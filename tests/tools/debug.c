@@ -1,4 +1,5 @@
 /* Labels, reports, address lookups and poisoned padding. */
+#include "array/registry.h"
 #include "support/support.h"
 
 #include <math.h>
@@ -38,6 +39,16 @@ TEST_SPACES(a_label_is_copied_and_belongs_to_the_allocation) {
   ASSERT_REFUSED(pit_set_label(&row, "late"), PIT_ERROR_OWNERSHIP, "freed");
   ASSERT_OK(pit_wrap(&wrapped, label, PIT_HOST, PIT_U8, PIT_SCALAR, NULL));
   ASSERT_REFUSED(pit_set_label(&wrapped, "mine"), PIT_ERROR_OWNERSHIP, "wrapped");
+}
+
+TEST(imported_memory_has_no_layout_to_show) {
+  char byte;
+  pit_array imported;
+  ASSERT_OK(pit_wrap(&imported, &byte, PIT_HOST, PIT_U8, PIT_SCALAR, NULL));
+  ASSERT_OK(pit_registry_add(&imported.allocation, &(pit_block){.origin = PIT_FROM_USER}));
+  ASSERT_REFUSED(pit_set_label(&imported, "theirs"), PIT_ERROR_OWNERSHIP, "another library's");
+  ASSERT_EQ(pit_live_arrays(NULL, 0), 0);
+  ASSERT_OK(pit_registry_remove(imported.allocation));
 }
 
 TEST_SPACES(the_report_lists_what_is_live) {
