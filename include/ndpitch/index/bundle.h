@@ -5,7 +5,6 @@
 #define NDPITCH_INDEX_BUNDLE_H
 
 #include <ndpitch/index/lines.h>
-#include <ndpitch/index/view.h>
 
 #ifdef __cplusplus
 #ifdef __CUDA_ARCH__
@@ -56,8 +55,9 @@ public:
     PIT_NO_UNROLL
     for (int slot = 0; slot < sweep->array_count; slot++) {
       const pit_sweep_array &array = sweep->arrays[slot];
-      table(array)[lane] =
-          pit_line_offset(&array, first_line + lane) - array.halo * array.step_bytes;
+      const pit_i32 before =
+          array.halo + (pit_i32)(is_along_pitch(array) ? lane * array.span.value : 0);
+      table(array)[lane] = pit_line_offset(&array, first_line + lane) - before * array.step_bytes;
     }
   }
 
@@ -79,6 +79,12 @@ private:
     return left < sweep->bundle_lines.value ? left : sweep->bundle_lines.value;
   }
 
+  static PIT_HOST_DEVICE bool is_along_pitch(const pit_sweep_array &array) {
+    return array.step_bytes == array.element_bytes || array.step_bytes == -array.element_bytes;
+  }
+
+  /* For each line, the offset from which its elements are counted. Along the pitch that count runs
+   * on through the whole bundle. */
   PIT_HOST_DEVICE pit_i64 *table(const pit_sweep_array &array) const {
     return static_cast<pit_i64 *>(static_cast<void *>(bundle + array.table_bytes));
   }
@@ -86,7 +92,7 @@ private:
   /* Either way, neighbouring lanes touch neighbouring elements of the array. */
   template <int bytes, bool is_load>
   PIT_HOST_DEVICE void move_array(const pit_sweep_array &array) const {
-    if (array.step_bytes == bytes || array.step_bytes == -bytes)
+    if (is_along_pitch(array))
       move_along_pitch<bytes, is_load>(array);
     else
       move_across_pitch<bytes, is_load>(array);
@@ -94,18 +100,18 @@ private:
 
   template <int bytes, bool is_load>
   PIT_HOST_DEVICE void move_along_pitch(const pit_sweep_array &array) const {
-    char *const data = array.data, *const tile = pit_staged_line(&array, bundle, 0);
-    const pit_i64 *const offset_bytes = table(array);
+    const pit_i64 *const offset_bytes = table(array),
+                         skip_bytes = PIT_WARP_LANES * array.step_bytes;
     const pit_divisor32 span = array.span;
-    const pit_u32 pitch_bytes = array.tile_pitch_bytes, count = line_count() * span.value;
-    const pit_i32 step_bytes = (pit_i32)array.step_bytes;
+    const pit_u32 count = line_count() * span.value;
+    const pit_u32 gap_bytes = array.tile_pitch_bytes - span.value * bytes;
+    char *const tile = pit_staged_line(&array, bundle, 0);
+    char *home = array.data + lane * array.step_bytes;
     PIT_UNROLL_MOVES
-    for (pit_u32 element = lane; element < count; element += PIT_WARP_LANES) {
-      pit_u32 row = element;
-      const pit_u32 i = pit_split32(&row, span);
-      pit_move_word<bytes, is_load>(
-          tile + (row * pitch_bytes + i * bytes),
-          data + (offset_bytes[row] + pit_row_offset((pit_i32)i, step_bytes)));
+    for (pit_u32 element = lane; element < count; element += PIT_WARP_LANES, home += skip_bytes) {
+      const pit_u32 row = pit_quotient32(element, span);
+      pit_move_word<bytes, is_load>(tile + (element * bytes + row * gap_bytes),
+                                    home + offset_bytes[row]);
     }
   }
 
