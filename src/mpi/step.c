@@ -14,14 +14,14 @@ static pit_status post_link(pit_mpi_plan *plan, int64_t round, int number, pit_d
       link->shared[direction] ? 0 : pit_mpi_link_bytes(plan, link, direction, round);
   do {
     int size_bytes = (int)pit_min(left_bytes, pit_mpi_sizes.message_bytes);
-    void *buffer = size_bytes > 0 ? data : NULL;
+    /* After a failure a CUDA-aware MPI may be unable to read the buffer, and would abort. */
+    int count = tag == TAG_FAILED ? 0 : size_bytes;
+    void *buffer = count > 0 ? data : NULL;
     MPI_Request *request = &plan->requests[plan->request_count];
     if (direction == PIT_IN)
-      PIT_TRY(
-          PIT_MPI(MPI_Irecv(buffer, size_bytes, MPI_BYTE, link->peer, tag, plan->comm, request)));
+      PIT_TRY(PIT_MPI(MPI_Irecv(buffer, count, MPI_BYTE, link->peer, tag, plan->comm, request)));
     else
-      PIT_TRY(
-          PIT_MPI(MPI_Isend(buffer, size_bytes, MPI_BYTE, link->peer, tag, plan->comm, request)));
+      PIT_TRY(PIT_MPI(MPI_Isend(buffer, count, MPI_BYTE, link->peer, tag, plan->comm, request)));
     plan->request_count++;
     data = pit_offset(data, size_bytes);
     left_bytes -= size_bytes;
