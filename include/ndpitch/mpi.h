@@ -102,7 +102,8 @@ PIT_API pit_status pit_mpi_plan_redistribute(pit_mpi_plan **out, const pit_array
 
 /** Every rank calls this for each step. It waits for `stream`, packs, and starts the messages.
  *  Until `pit_mpi_end`, sources may only be read and destinations must be left alone.
- *  A failure ends the step, and also fails it on the ranks that this one exchanges with. */
+ *  A failure ends the step, and also fails it on the ranks that this one exchanges with. A call out
+ *  of turn, or on a stream that is being captured, is refused as if it had not been made. */
 PIT_API pit_status pit_mpi_begin(pit_mpi_plan *plan, pit_stream stream);
 
 /** Waits for the messages, and unpacks them in the order of `stream`. */

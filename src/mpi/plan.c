@@ -53,6 +53,10 @@ pit_status pit_traffic_run(MPI_Comm comm, pit_traffic *traffic, pit_status statu
                            pit_stream stream) {
   pit_mpi_plan *plan;
   traffic->runs_once = true;
+  /* A step makes this refusal on one rank alone, and the others would wait for it. */
+  for (int direction = 0; status == PIT_OK && direction < PIT_DIRECTIONS; direction++)
+    if (traffic->model[direction] && traffic->model[direction]->space != PIT_HOST)
+      status = pit_device_refuse_capture(stream, "an exchange through MPI");
   PIT_TRY(pit_traffic_plan(&plan, comm, traffic, status));
   status = pit_mpi_step(plan, stream);
   /* The ranks that only heard of a failure must not hide its cause. */

@@ -81,6 +81,7 @@ pit_status pit_mpi_finish(pit_mpi_plan *plan, pit_status status, pit_stream stre
   return status;
 }
 
+/* Before any call to MPI, since a CUDA-aware one would break the capture. */
 static pit_status refuse_capture(const pit_mpi_plan *plan, pit_stream stream) {
   return plan->uses_stream ? pit_device_refuse_capture(stream, "an exchange through MPI") : PIT_OK;
 }
@@ -89,9 +90,10 @@ static pit_status begin(pit_mpi_plan *plan, pit_stream stream) {
   PIT_REQUIRE(plan);
   if (plan->begun)
     return pit_fail(PIT_ERROR_ARGUMENT, "expected pit_mpi_end first: a step is in flight");
+  PIT_TRY(refuse_capture(plan, stream));
   plan->begun = true;
   plan->begun_on = stream;
-  pit_status status = send_round(plan, 0, refuse_capture(plan, stream), stream);
+  pit_status status = send_round(plan, 0, PIT_OK, stream);
   return status == PIT_OK ? PIT_OK : pit_mpi_finish(plan, status, stream);
 }
 
@@ -99,11 +101,10 @@ static pit_status end(pit_mpi_plan *plan, pit_stream stream) {
   PIT_REQUIRE(plan);
   if (!plan->begun)
     return pit_fail(PIT_ERROR_ARGUMENT, "expected pit_mpi_begin first: no step is in flight");
-  pit_status status = refuse_capture(plan, stream);
+  PIT_TRY(refuse_capture(plan, stream));
   /* A rank without peers has not waited for its sources yet. */
-  if (status == PIT_OK && plan->uses_stream && plan->link_count == 0 && stream != plan->begun_on)
-    status = pit_sync(plan->begun_on);
-  return pit_mpi_finish(plan, status, stream);
+  bool waits = plan->uses_stream && plan->link_count == 0 && stream != plan->begun_on;
+  return pit_mpi_finish(plan, waits ? pit_sync(plan->begun_on) : PIT_OK, stream);
 }
 
 pit_status pit_mpi_step(pit_mpi_plan *plan, pit_stream stream) {
