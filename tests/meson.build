@@ -40,6 +40,7 @@ subdir('tools')
 subdir('axes')
 subdir('build')
 subdir('interop')
+subdir('differential')
 
 foreach program : check_programs
   foreach suite : program['suites']
