@@ -57,15 +57,6 @@ if(ndpitch_mpi_FOUND)
 endif()
 """
 
-MPI_APP = """
-#include <ndpitch/mpi.h>
-
-int main(void) {
-  int started;
-  return MPI_Initialized(&started);
-}
-"""
-
 HEADERS_ONLY_APP = """
 #include "heat.h"
 
@@ -116,6 +107,9 @@ class Installed(unittest.TestCase):
         cls.folder = Path(folder.name)
         run(*MESON, "install", "--no-rebuild", "-C", BUILD, DESTDIR=folder.name)
         cls.libdir = next(cls.folder.rglob("ndpitch.pc")).parent.parent
+        # pkg-config's own ways to move a prefix would move that of MPI too.
+        for package in cls.libdir.glob("pkgconfig/*.pc"):
+            package.write_text(package.read_text().replace("prefix=", f"prefix={cls.folder}", 1))
         (cls.folder / "app.c").write_text(APP)
 
     def library(self, suffix):
@@ -124,10 +118,8 @@ class Installed(unittest.TestCase):
         return self.libdir / f"libndpitch.{suffix}"
 
     def flags(self, *arguments, package="ndpitch"):
-        prefix = f"--define-variable=prefix={self.folder}{OPTIONS['prefix']}"
         found = run(
             "pkg-config",
-            prefix,
             *arguments,
             package,
             PKG_CONFIG_PATH=str(self.libdir / "pkgconfig"),
@@ -229,7 +221,6 @@ class Installed(unittest.TestCase):
         environment = {
             "PATH": f"{next(self.folder.rglob('ndpitch-gen')).parent}:{os.environ['PATH']}",
             "PKG_CONFIG_PATH": str(self.libdir / "pkgconfig"),
-            "PKG_CONFIG_SYSROOT_DIR": str(self.folder),
             "LD_LIBRARY_PATH": str(self.libdir),
             "CFLAGS": "-O1",
         }

@@ -39,7 +39,7 @@ BLOCK = re.compile(
     re.DOTALL | re.MULTILINE,
 )
 CUDA = re.compile(
-    r"<<<|__(global|device|constant)__|PIT_KERNEL|\bcuda(::|[A-Z/])|<cuda|__half|float4|mdspan"
+    r"<<<|__(global|device|constant)__|PIT_KERNEL|\bcuda(::|[A-Z/])|<cuda|__half|float4|mdspan|CUtensorMap"
 )
 DEFINITION = re.compile(
     r"#|(typedef|static|template|using|extern|__\w+__|PIT_KERNEL|PIT_HOST_DEVICE|PIT_DEFINE_\w+)\b"
@@ -50,6 +50,10 @@ UNDECLARED = re.compile(
     r"|'(\w+)' was not declared|identifier \"(\w+)\" is undefined"
 )
 ANY_VALUE = "struct any_value { template <class Any> operator Any() const; };"
+NEWER_FEATURES = {
+    "mdspan": "#include <cuda/std/mdspan>",
+    "CUtensorMap": "#include <cuda.h>\nCUtensorMap map;",
+}
 USUAL_TYPES = {
     "stream": "pit_stream",
     "shape": "pit_dims",
@@ -107,16 +111,18 @@ def packages_of(block):
     ]
 
 
-def has_mdspan():
-    probe = ["-std=c++17", "-x", "cu", "-M", "--pre-include=cuda/std/mdspan", os.devnull]
-    return run(NVCC, *probe).returncode == 0
+def toolkit_compiles(code):
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "probe.cu").write_text(code)
+        return run(NVCC, "-std=c++17", "--ptx", "probe.cu", cwd=folder).returncode == 0
 
 
 def reason_to_skip(block):
     if block.language == "cuda" and not NVCC:
         return "no nvcc"
-    if "mdspan" in block.code and not has_mdspan():
-        return "this toolkit has no mdspan"
+    for feature, probe in NEWER_FEATURES.items():
+        if feature in block.code and not toolkit_compiles(probe):
+            return f"this toolkit has no {feature}"
     if '#include "' in block.code:
         return "includes a header of the reader's"
     if block.language == "fortran" and not block.is_program:
