@@ -27,6 +27,7 @@ is_present() {
     python3-venv) python3 -c 'import ensurepip' ;;
     libhdf5-dev) pkg-config --exists hdf5 ;;
     python3-dev) [[ -e $(python3 -c 'import sysconfig as s; print(s.get_path("include"))')/Python.h ]] ;;
+    dpkg-dev) ! has dpkg || has dpkg-architecture ;;
     xz-utils) has xz ;;
     *) has "$1" ;;
   esac &> /dev/null
@@ -62,8 +63,8 @@ need_python_modules() {
   python3 -m pip install --quiet --disable-pip-version-check "${missing[@]}" >&2
 }
 
-# nvcc needs g++, and so do the tests of the headers.
-need_build_tools() { need_packages gcc g++ libc6-dev python3 meson ninja-build pkg-config; }
+# nvcc needs g++, and so do the tests of the headers. Meson asks dpkg-dev where libraries go.
+need_build_tools() { need_packages gcc g++ libc6-dev python3 meson ninja-build pkg-config dpkg-dev; }
 
 need_test_tools() {
   need_build_tools

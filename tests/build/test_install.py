@@ -152,6 +152,8 @@ class Installed(unittest.TestCase):
             self.skipTest("no CMake")
         project = new_project(self.folder / name, {"CMakeLists.txt": lists, "ranks.c": MPI_APP})
         prefix = f"-DCMAKE_PREFIX_PATH={self.folder}{OPTIONS['prefix']}"
+        if OPTIONS["libdir"] == "lib64":  # On Debian, CMake does not look there.
+            prefix += "/lib64/cmake"
         run("cmake", "-GNinja", "-S", project, "-B", project / "build", prefix)
         return project / "build"
 
