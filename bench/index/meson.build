@@ -2,6 +2,9 @@ if get_option('max_rank') < 6
   subdir_done()
 endif
 executable('bench-host-index', 'arrays.c', 'cpu.c', dependencies: [bench_dep, ndpitch_dep])
+if have_cuda and toolkit['version'][0].version_compare('<12.2')
+  subdir_done()  # One of the peers is cuda::std::mdspan.
+endif
 if have_cuda
   index_objects = []
   foreach source : ['arrays.c', 'gpu.cu']

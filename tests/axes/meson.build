@@ -11,6 +11,9 @@ endif
 if have_cuda
   foreach name, sources : {'sweeps': ['sweeps.c', 'sweep_kernels.cpp'],
                            'tensor-loads': ['tensor_loads.c', 'tma.cu']}
+    if name == 'tensor-loads' and toolkit['version'][0].version_compare('<12.5')
+      continue
+    endif
     check_programs += {'name': name, 'suites': ['gpu'], 'sources': [files(sources[0]),
       custom_target(name + '_kernels', input: sources[1], output: name + '.o', depfile: name + '.d',
         depends: generated_headers,
