@@ -22,7 +22,7 @@ static pit_status build(cudaGraphExec_t *executable, pit_graph_body *body, const
   cudaGraph_t graph = NULL;
   PIT_TRY(PIT_CUDA(cudaStreamCreateWithFlags(&own, cudaStreamNonBlocking)));
   pit_status status = capture_on(own, &graph, body, context);
-  if (status == PIT_OK) status = PIT_CUDA(cudaGraphInstantiate(executable, graph, 0));
+  if (status == PIT_OK) status = PIT_CUDA(cudaGraphInstantiateWithFlags(executable, graph, 0));
   if (graph) cudaGraphDestroy(graph);
   cudaStreamDestroy(own);
   return status;

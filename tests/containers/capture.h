@@ -14,7 +14,7 @@ static inline void replay_capture(pit_stream stream, int times) {
   cudaGraph_t graph;
   cudaGraphExec_t executable;
   ASSERT_CUDA(cudaStreamEndCapture(stream, &graph));
-  ASSERT_CUDA(cudaGraphInstantiate(&executable, graph, 0));
+  ASSERT_CUDA(cudaGraphInstantiateWithFlags(&executable, graph, 0));
   for (int time = 0; time < times; time++) ASSERT_CUDA(cudaGraphLaunch(executable, stream));
   ASSERT_CUDA(cudaStreamSynchronize(stream));
   ASSERT_CUDA(cudaGraphExecDestroy(executable));

@@ -263,7 +263,7 @@ TEST(a_conversion_is_captured_and_a_gather_is_refused) {
   ASSERT_OK(pit_records_copy(&dst.table, &src.table, stream));
   ASSERT_CUDA(cudaStreamEndCapture(stream, &graph));
   assert_as_modelled(&dst);
-  ASSERT_CUDA(cudaGraphInstantiate(&replay, graph, 0));
+  ASSERT_CUDA(cudaGraphInstantiateWithFlags(&replay, graph, 0));
   ASSERT_CUDA(cudaGraphLaunch(replay, stream));
   ASSERT_OK(pit_sync(stream));
   for (int i = 0; i < 333; i++) expect_record(&dst, i, src.structs, i);

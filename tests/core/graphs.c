@@ -13,7 +13,7 @@ static cudaGraphExec_t end_capture(pit_stream stream) {
   cudaGraph_t graph;
   cudaGraphExec_t executable;
   ASSERT_CUDA(cudaStreamEndCapture(stream, &graph));
-  ASSERT_CUDA(cudaGraphInstantiate(&executable, graph, 0));
+  ASSERT_CUDA(cudaGraphInstantiateWithFlags(&executable, graph, 0));
   ASSERT_CUDA(cudaGraphDestroy(graph));
   return executable;
 }

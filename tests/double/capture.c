@@ -113,8 +113,8 @@ static work *copy_work(const work *item) {
   return new_work(item->run, item->arguments, item->size_bytes);
 }
 
-cudaError_t cudaGraphInstantiate(cudaGraphExec_t *executable, cudaGraph_t graph,
-                                 unsigned long long flags) {
+cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t *executable, cudaGraph_t graph,
+                                          unsigned long long flags) {
   BEGIN_OR_FAIL();
   REQUIRE(graph && flags == 0, cudaErrorInvalidValue);
   *executable = new_zeroed(sizeof **executable);

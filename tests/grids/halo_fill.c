@@ -145,7 +145,7 @@ TEST(a_captured_fill_sees_later_data) {
   ASSERT_CUDA(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
   ASSERT_OK(pit_halo_fill_sides(&array, &rules, stream));
   ASSERT_CUDA(cudaStreamEndCapture(stream, &graph));
-  ASSERT_CUDA(cudaGraphInstantiate(&runnable, graph, 0));
+  ASSERT_CUDA(cudaGraphInstantiateWithFlags(&runnable, graph, 0));
   poison(&memory);
   ASSERT_CUDA(cudaGraphLaunch(runnable, stream));
   expect_fill(&memory, &array, &rules);

@@ -270,7 +270,7 @@ TEST(a_captured_reduction_leaves_its_result_on_the_device) {
   ASSERT_REFUSED(pit_reduce(&on_host, &array, PIT_SUM, stream), PIT_ERROR_CAPTURE, "captured");
   ASSERT_OK(pit_reduce(&total, &array, PIT_SUM, stream));
   ASSERT_CUDA(cudaStreamEndCapture(stream, &graph));
-  ASSERT_CUDA(cudaGraphInstantiate(&runnable, graph, 0));
+  ASSERT_CUDA(cudaGraphInstantiateWithFlags(&runnable, graph, 0));
   for (int32_t value = 1; value <= 2; value++) {
     ASSERT_OK(pit_fill(&array, PIT_I32, &value, stream));
     ASSERT_CUDA(cudaGraphLaunch(runnable, stream));
