@@ -10,6 +10,7 @@ enum {
   ENGINE_UP_BYTES = 4096, /* Rows from here up cross a link at full speed in CUDA's own copy. */
   ENGINE_DOWN_BYTES = 1000,
   ENGINE_GAPPED_DOWN_BYTES = 64, /* Kernels write rows with gaps more slowly across a link. */
+  CONSTANT_BYTES = 64 << 10,     /* the size of constant memory */
   CUDA_MAX_PITCH = INT32_MAX,    /* cudaDevAttrMaxPitch of every GPU that CUDA supports */
   LINK_SLOWNESS = 8 /* Across a link, planning pays on a move this many times smaller. */
 };
@@ -19,9 +20,10 @@ static bool converts(const pit_move *move, pit_link link) {
   return pit_move_converts(move);
 }
 
+/* Within a GPU the row kernel is as fast as CUDA's copy, and at some sizes faster; but only CUDA's
+ * may write constant memory. */
 static bool is_one_run(const pit_move *move, pit_link link) {
-  (void)link;
-  return move->rank == 1 && (link != PIT_LINK_NONE || pit_move_grain(move) == PIT_CHUNK_BYTES);
+  return move->rank == 1 && (link != PIT_LINK_NONE || move->axes[0].extent <= CONSTANT_BYTES);
 }
 
 /* The copy engines leave the multiprocessors to the application's kernels. */
