@@ -2,14 +2,17 @@
  * spell out their lanes, so every set adds in the same order. */
 #include "host/fold.h"
 
+#include "host/fold_avx512.h"
+
 #define INLINE static inline __attribute__((always_inline))
 
-enum { LANES = 16, ROWS_AT_ONCE = 4 };
+enum { LANES = PIT_SUM_LANES / 2, ROWS_AT_ONCE = 4, LONG_ROW = 256 };
 
 /* What is constant in one compiled loop. */
 typedef struct {
   pit_term term;
   bool single; /* the numbers are f32 */
+  bool has_avx512;
 } flavour;
 
 INLINE const char *number_at(const pit_patch *patch, int stream, int64_t row, int64_t column,
@@ -45,9 +48,31 @@ INLINE uint64_t fold_in_order(const pit_patch *patch, int64_t row, int64_t first
   return total;
 }
 
+/* Products of f32, in twice the lanes to hide the latency of an addition. Gives the number of
+ * columns taken. */
+INLINE int64_t add_long_products(double sums[LANES], const pit_patch *patch, int64_t row,
+                                 flavour kind) {
+  double wide[PIT_SUM_LANES] = {0};
+  const int64_t columns = patch->columns / PIT_SUM_LANES * PIT_SUM_LANES;
+#ifdef __x86_64__
+  if (kind.has_avx512)
+    pit_sum_products(wide, number_at(patch, 0, row, 0, kind), number_at(patch, 1, row, 0, kind),
+                     columns);
+  else
+#endif
+    for (int64_t column = 0; column < columns; column += PIT_SUM_LANES)
+#pragma GCC unroll 2
+      for (int lane = 0; lane < PIT_SUM_LANES; lane++)
+        wide[lane] += pit_real_of(term_at(patch, row, column + lane, kind));
+  for (int lane = 0; lane < LANES; lane++) sums[lane] = wide[lane] + wide[lane + LANES];
+  return columns;
+}
+
 INLINE uint64_t add_in_lanes(const pit_patch *patch, int64_t row, flavour kind) {
   double sums[LANES] = {0};
-  int64_t column = 0;
+  const bool is_long_dot =
+      kind.single && kind.term == PIT_TERM_PRODUCT && patch->columns >= LONG_ROW;
+  int64_t column = is_long_dot ? add_long_products(sums, patch, row, kind) : 0;
   for (; column + LANES <= patch->columns; column += LANES)
 #pragma GCC unroll 1
     for (int lane = 0; lane < LANES; lane++)
@@ -80,12 +105,26 @@ INLINE uint64_t add_in_lanes(const pit_patch *patch, int64_t row, flavour kind) 
 DEFINE_EXTREME(extreme_of_f32, int32_t, uint32_t)
 DEFINE_EXTREME(extreme_of_f64, int64_t, uint64_t)
 
+INLINE uint64_t extreme_of_row(const pit_patch *patch, int64_t row, flavour kind) {
+  pit_patch left = {.streams = {number_at(patch, 0, row, 0, kind)}, .columns = patch->columns};
+#ifdef __x86_64__
+  char found[PIT_VECTOR_BYTES];
+  const int64_t bytes = kind.single ? 4 : 8;
+  if (kind.has_avx512 && left.columns >= LONG_ROW) {
+    (kind.single ? pit_narrow_f32_row : pit_narrow_f64_row)(found, left.streams[0],
+                                                            left.columns * bytes, kind.term);
+    left = (pit_patch){.streams = {found}, .columns = PIT_VECTOR_BYTES / bytes};
+  }
+#endif
+  return kind.single ? extreme_of_f32(&left, 0, kind) : extreme_of_f64(&left, 0, kind);
+}
+
 INLINE uint64_t fold_row(const pit_patch *patch, int64_t row, flavour kind) {
   if (patch->columns < LANES) return fold_in_order(patch, row, 0, kind);
   if (pit_fold_of(kind.term) == PIT_ADD_REALS) return add_in_lanes(patch, row, kind);
   if (kind.term != PIT_TERM_HIGH && kind.term != PIT_TERM_LOW && kind.term != PIT_TERM_MAGNITUDE)
     return fold_in_order(patch, row, 0, kind);
-  return kind.single ? extreme_of_f32(patch, row, kind) : extreme_of_f64(patch, row, kind);
+  return extreme_of_row(patch, row, kind);
 }
 
 INLINE void fold_columns(uint64_t *restrict totals, const pit_patch *patch, int64_t first_row,
@@ -162,18 +201,18 @@ INLINE void fold_small_integers(uint64_t *restrict totals, const pit_patch *patc
   }
 }
 
-INLINE void fold_any(uint64_t *restrict totals, pit_patch patch, pit_term term) {
+INLINE void fold_any(uint64_t *restrict totals, pit_patch patch, pit_term term, bool has_avx512) {
   if (patch.dtype != PIT_F32 && PIT_DTYPE_BYTES(patch.dtype) < 8) {
     fold_small_integers(totals, &patch, term);
     return;
   }
 #define WIDE_CASE(name, streams, fold)                                                             \
   case PIT_TERM_##name:                                                                            \
-    fold_flavour(totals, &patch, (flavour){PIT_TERM_##name, false});                               \
+    fold_flavour(totals, &patch, (flavour){PIT_TERM_##name, false, has_avx512});                   \
     break;
 #define SINGLE_CASE(name, streams, fold)                                                           \
   case PIT_TERM_COUNT + PIT_TERM_##name:                                                           \
-    fold_flavour(totals, &patch, (flavour){PIT_TERM_##name, true});                                \
+    fold_flavour(totals, &patch, (flavour){PIT_TERM_##name, true, has_avx512});                    \
     break;
   switch ((int)term + (patch.dtype == PIT_F32 ? PIT_TERM_COUNT : 0)) {
     PIT_TERMS(WIDE_CASE)
@@ -185,12 +224,11 @@ INLINE void fold_any(uint64_t *restrict totals, pit_patch patch, pit_term term) 
 #ifdef __x86_64__
 __attribute__((target("avx2"))) static void fold_avx2(uint64_t *totals, const pit_patch *patch,
                                                       pit_term term) {
-  fold_any(totals, *patch, term);
+  fold_any(totals, *patch, term, false);
 }
 
-__attribute__((target("avx512f,avx512vl,avx512bw"))) static void
-fold_avx512(uint64_t *totals, const pit_patch *patch, pit_term term) {
-  fold_any(totals, *patch, term);
+PIT_AVX512 static void fold_avx512(uint64_t *totals, const pit_patch *patch, pit_term term) {
+  fold_any(totals, *patch, term, true);
 }
 #endif
 
@@ -211,5 +249,5 @@ void pit_fold_patch(uint64_t *totals, const pit_patch *patch, pit_term term) {
     return;
   }
 #endif
-  fold_any(totals, *patch, term);
+  fold_any(totals, *patch, term, false);
 }
