@@ -11,6 +11,7 @@
 #include "indices.h"
 #include "record_batches.h"
 #include "reduce.h"
+#include "short_rows.h"
 #include "tile.h"
 
 /* One kernel for each of 1, 2, 4, 8 and 16 bytes, in that order. */
@@ -49,6 +50,8 @@
   X(TABLE, pit_table_arguments, pit_table_body, 0)                                                 \
   X(BATCH, pit_batch_arguments, pit_batch_body, 0)                                                 \
   PIT_KERNELS_BY_SIZE(X, HALO, pit_halo_arguments, pit_halo_body)                                  \
+  X(SHORT_ROWS_F32, pit_reduce_arguments, pit_short_rows_body, PIT_F32)                            \
+  X(SHORT_ROWS_F64, pit_reduce_arguments, pit_short_rows_body, PIT_F64)                            \
   X(RECORDS, pit_records_arguments, pit_records_body, 0)                                           \
   X(SPLIT_RECORDS, pit_records_arguments, pit_record_batch_body, true)                             \
   X(JOIN_RECORDS, pit_records_arguments, pit_record_batch_body, false)                             \
@@ -59,6 +62,10 @@
 #define PIT_FIXED_KERNEL(X, dtype, term)                                                           \
   X(term##_OF_##dtype, pit_reduce_arguments, pit_reduce_body,                                      \
     PIT_FIXED_VARIANT(PIT_##dtype, PIT_TERM_##term))
+
+#define PIT_PACKED_KERNEL(X, dtype, term)                                                          \
+  X(term##_OF_PACKED_##dtype, pit_reduce_arguments, pit_reduce_body,                               \
+    PIT_FIXED_VARIANT(PIT_##dtype, PIT_TERM_##term) + PIT_PACKED)
 
 /* The kernels for any recipe keep up with memory only on elements of 8 bytes. */
 #define PIT_REDUCE_KERNELS(X)                                                                      \
@@ -72,6 +79,10 @@
   PIT_FIXED_KERNEL(X, F32, MAGNITUDE)                                                              \
   PIT_FIXED_KERNEL(X, F32, PRODUCT)                                                                \
   PIT_FIXED_KERNEL(X, F32, DISTANCE)                                                               \
+  PIT_PACKED_KERNEL(X, F16, REAL)                                                                  \
+  PIT_PACKED_KERNEL(X, BF16, REAL)                                                                 \
+  PIT_PACKED_KERNEL(X, U8, REAL)                                                                   \
+  PIT_PACKED_KERNEL(X, U8, INTEGER)                                                                \
   X(REDUCE_1, pit_reduce_arguments, pit_reduce_body, 1)                                            \
   X(REDUCE_2, pit_reduce_arguments, pit_reduce_body, 2)                                            \
   X(REDUCE_4, pit_reduce_arguments, pit_reduce_body, 4)

@@ -26,14 +26,7 @@ PIT_INLINE void pit_post_totals(uint64_t totals[PIT_REDUCE_SLOTS],
       if (has_column) shared[pit_total_index(arguments, slot, 0, 0)] = totals[slot];
     return;
   }
-  PIT_UNROLL
-  for (int slot = 1; slot < PIT_REDUCE_SLOTS; slot++)
-    totals[0] = pit_fold_in(fold, totals[0], totals[slot]);
   if ((shift == 0 || pit_fold_team(totals, fold, at, 1U << shift)) && has_column) *shared = *totals;
-}
-
-PIT_INLINE pit_fold pit_variant_fold(const pit_reduce_arguments *arguments, int variant) {
-  return PIT_FIXED_DTYPE(variant) ? pit_fold_of(PIT_FIXED_TERM(variant)) : arguments->fold;
 }
 
 PIT_INLINE void pit_fold_lanes(const pit_reduce_arguments *arguments, pit_thread at,
@@ -56,7 +49,8 @@ PIT_INLINE pit_chunk pit_chunk_of(uint64_t bits) {
 PIT_INLINE void pit_store_result(char *address, const pit_reduce_arguments *arguments,
                                  uint64_t total, int variant) {
   const pit_dtype to = arguments->recipe.dst_dtype;
-  if (PIT_FIXED_DTYPE(variant)) {
+  const bool to_plain_float = !(variant & PIT_PACKED) || arguments->writes_plain_floats;
+  if (PIT_FIXED_DTYPE(variant) && PIT_FIXED_TERM(variant) != PIT_TERM_INTEGER && to_plain_float) {
     const pit_recipe fixed = {PIT_FIXED_TERM(variant), PIT_F64, {0, 0}, 0};
     const uint64_t result = pit_result_of(&fixed, total);
     if (to == PIT_F32)
@@ -80,7 +74,8 @@ PIT_INLINE void pit_write_outputs(const pit_reduce_arguments *arguments, pit_thr
   const pit_reduce_place place =
       pit_advance(origin, arguments, first_output + column, 0, arguments->kept_rank);
   const pit_fold fold = pit_variant_fold(arguments, variant);
-  const uint32_t live = slots == 1 ? 1 : (uint32_t)pit_live_slots(arguments, place);
+  uint32_t live = slots == 1 ? 1 : (uint32_t)pit_live_slots(arguments, place);
+  if (variant & PIT_PACKED && arguments->keeps_packs) live = pit_pack_elements(variant);
   const uint32_t teams = lanes >> arguments->team_shift,
                  pitch = pit_total_index(arguments, 0, 1, 0);
   char *dst = arguments->dst + place.dst + slot * arguments->slab_dst_stride;

@@ -11,10 +11,16 @@
 #include "terms.h"
 #include "walk.h"
 
+#include <assert.h>
+
 /* The parts of a complex number are one more axis, a cut may make another, and an empty list has an
  * axis of extent 1. */
 enum { PIT_REDUCE_AXES = PIT_MAX_RANK + 3 };
 enum { PIT_REDUCE_SLOTS = 8 };
+
+/* Narrow elements, loaded one by one, leave too few bytes in flight. Sums take aligned rows of them
+ * in packs, and the row's axis then counts packs. */
+enum { PIT_PACK_BYTES = 8 };
 
 typedef struct {
   int64_t src_strides[2], dst_stride; /* bytes */
@@ -28,7 +34,8 @@ typedef struct {
   pit_recipe recipe;
   pit_dtype result_dtype;
   pit_fold fold;
-  bool fetches_lines;
+  bool fetches_lines, writes_plain_floats;
+  bool keeps_packs; /* Each element of a pack has its own output, which a slot's total holds. */
 
   uint32_t outputs, steps;
   pit_radix tiles;     /* of outputs; a block takes one part of the steps of one tile */
@@ -37,25 +44,39 @@ typedef struct {
   pit_radix inner, lanes, tile;
   uint32_t team_shift; /* 2^team_shift lanes fold their totals before they reach shared memory */
 
-  uint32_t output_slots; /* PIT_REDUCE_SLOTS if a kept axis is cut; else the slots fold into 1 */
+  uint32_t output_slots; /* PIT_REDUCE_SLOTS if slots hold outputs; else they fold into 1 */
   uint32_t cut_extent;
   pit_radix slab;
   int64_t slab_strides[2], slab_dst_stride;
+
+  uint32_t row_bytes, group_shift; /* for short rows, of which 2^group_shift make a group */
+  pit_radix group_chunks;
 
   int32_t kept_rank, rank;
   pit_reduce_axis axes[PIT_REDUCE_AXES]; /* kept, then reduced; fastest first in each */
 } pit_reduce_arguments;
 
 /* A variant is a number of streams, for any recipe; or one term of one float dtype, whose results
- * go to aligned f32 or f64. Those take a third of the instructions. */
+ * go to aligned f32 or f64. Those take a third of the instructions. With PIT_PACKED added, it is a
+ * sum of packs, whose results may go anywhere. */
 #define PIT_FIXED_VARIANT(dtype, term) ((dtype)*32 + (int)(term))
 #define PIT_FIXED_DTYPE(variant) ((variant) / 32) /* or 0 */
-#define PIT_FIXED_TERM(variant) ((pit_term)((variant) % 32))
+#define PIT_FIXED_TERM(variant) ((pit_term)((variant) % PIT_PACKED))
+enum { PIT_PACKED = 16 };
+static_assert((int)PIT_TERM_COUNT <= (int)PIT_PACKED, "a variant has room for every term");
 
 /* The blocks that a multiprocessor must hold. Left alone, the compiler takes so many registers that
  * too few loads are in flight. */
 #define PIT_RESIDENT_BLOCKS(variant)                                                               \
-  (PIT_FIXED_DTYPE(variant) ? 5 - (PIT_FIXED_TERM(variant) >= PIT_TERM_PRODUCT) : 4 - (variant) / 2)
+  (PIT_FIXED_DTYPE(variant) ? 5 - ((variant) % 32 >= PIT_TERM_PRODUCT) : 4 - (variant) / 2)
+
+PIT_INLINE uint32_t pit_pack_elements(int variant) {
+  return PIT_PACK_BYTES / (uint32_t)PIT_DTYPE_BYTES(PIT_FIXED_DTYPE(variant));
+}
+
+PIT_INLINE pit_fold pit_variant_fold(const pit_reduce_arguments *arguments, int variant) {
+  return PIT_FIXED_DTYPE(variant) ? pit_fold_of(PIT_FIXED_TERM(variant)) : arguments->fold;
+}
 
 typedef struct {
   int64_t src[2], dst;

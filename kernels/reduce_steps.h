@@ -74,7 +74,7 @@ PIT_INLINE void pit_widen_stream(uint64_t numbers[PIT_REDUCE_SLOTS], pit_dtype w
                                      : pit_widen_number(numbers[slot], PIT_F64, PIT_I64);
 }
 
-PIT_INLINE void pit_read_step(pit_step_numbers *step, const pit_reduce_arguments *arguments,
+PIT_INLINE void pit_load_step(pit_step_numbers *step, const pit_reduce_arguments *arguments,
                               pit_reduce_place place, int streams, pit_dtype known_dtype) {
   step->live = pit_live_slots(arguments, place);
   PIT_UNROLL
@@ -98,6 +98,10 @@ PIT_INLINE void pit_read_step(pit_step_numbers *step, const pit_reduce_arguments
     else
       pit_load_stream(step, stream, address, stride, 1, false);
   }
+}
+
+PIT_INLINE void pit_widen_step(pit_step_numbers *step, const pit_reduce_arguments *arguments,
+                               int streams, pit_dtype known_dtype) {
   PIT_UNROLL
   for (int stream = 0; stream < streams; stream++) {
     pit_dtype dtype = known_dtype ? known_dtype : arguments->recipe.dtypes[stream % 2];
@@ -120,34 +124,136 @@ PIT_INLINE void pit_fold_step(uint64_t totals[PIT_REDUCE_SLOTS], const pit_step_
   }
 }
 
+/* Bytes are added in 32 bits first, which is exact and takes fewer instructions. */
+PIT_INLINE void pit_add_packs(uint64_t totals[PIT_REDUCE_SLOTS], const pit_step_numbers *step,
+                              bool keeps_packs, int variant) {
+  const pit_dtype dtype = PIT_FIXED_DTYPE(variant);
+  const pit_fold fold = pit_fold_of(PIT_FIXED_TERM(variant));
+  uint32_t sums[PIT_REDUCE_SLOTS] = {0};
+  PIT_UNROLL
+  for (uint32_t slot = 0; slot < PIT_REDUCE_SLOTS; slot++) {
+    PIT_UNROLL
+    for (uint32_t element = 0; element < pit_pack_elements(variant); element++) {
+      const uint32_t to = keeps_packs ? element : slot;
+      const uint32_t bit = element * 8 * (uint32_t)PIT_DTYPE_BYTES(dtype);
+      const uint32_t word = (uint32_t)(step->numbers[0][slot] >> bit / 32 * 32);
+      const uint32_t bits = word >> bit % 32 & (uint32_t)pit_all_bits(dtype);
+      if (dtype == PIT_U8)
+        sums[to] += bits;
+      else
+        totals[to] = pit_fold_in(fold, totals[to], pit_widen_number(bits, PIT_F64, dtype));
+    }
+  }
+  if (dtype != PIT_U8) return;
+  const pit_dtype wide = fold == PIT_ADD_REALS ? PIT_F64 : PIT_U64;
+  PIT_UNROLL
+  for (int slot = 0; slot < PIT_REDUCE_SLOTS; slot++)
+    totals[slot] = pit_fold_in(fold, totals[slot], pit_widen_number(sums[slot], wide, PIT_U32));
+}
+
+/* Whether a thread's totals are f32 numbers, the largest so far, until it has taken its steps. */
+PIT_INLINE bool pit_compares_f32(int variant) {
+  const pit_term term = PIT_FIXED_TERM(variant);
+  return PIT_FIXED_DTYPE(variant) == PIT_F32 && pit_stream_count(term) == 1 &&
+         pit_fold_of(term) == PIT_KEEP_LARGEST;
+}
+
+/* In the order of pit_real_key: -0 is below 0, and NaN on top. */
+PIT_INLINE uint32_t pit_larger_f32(uint64_t a_bits, uint64_t b_bits) {
+  const uint32_t bits[2] = {(uint32_t)a_bits, (uint32_t)b_bits};
+  float a, b;
+  memcpy(&a, &bits[0], sizeof a);
+  memcpy(&b, &bits[1], sizeof b);
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+  return __float_as_uint(a);
+#else
+  if (a == b) return bits[0] & bits[1];
+  return a > b || a != a ? bits[0] : bits[1];
+#endif
+}
+
+PIT_INLINE void pit_compare_step(uint64_t totals[PIT_REDUCE_SLOTS], const pit_step_numbers *step,
+                                 pit_term term) {
+  PIT_UNROLL
+  for (int slot = 0; slot < PIT_REDUCE_SLOTS; slot++) {
+    uint64_t bits = step->numbers[0][slot];
+    if (term == PIT_TERM_LOW) bits ^= pit_sign_bit(PIT_F32);
+    if (term == PIT_TERM_MAGNITUDE) bits &= ~pit_sign_bit(PIT_F32);
+    if (slot < step->live) totals[slot] = pit_larger_f32(totals[slot], bits);
+  }
+}
+
+/* The total that the largest f32 stands for. A minimum's numbers are already negated. */
+PIT_INLINE uint64_t pit_total_of_f32(uint64_t largest, pit_term term) {
+  const uint64_t x[PIT_MOST_STREAMS] = {pit_widen_number(largest, PIT_F64, PIT_F32), 0, 0, 0};
+  return pit_term_of(term == PIT_TERM_LOW ? PIT_TERM_HIGH : term, x, 0);
+}
+
+PIT_INLINE void pit_take_step(uint64_t totals[PIT_REDUCE_SLOTS],
+                              const pit_reduce_arguments *arguments, pit_reduce_place place,
+                              int variant) {
+  const pit_dtype dtype = PIT_FIXED_DTYPE(variant);
+  const int streams = dtype ? pit_stream_count(PIT_FIXED_TERM(variant)) : variant;
+  pit_step_numbers step;
+  pit_load_step(&step, arguments, place, streams, variant & PIT_PACKED ? PIT_U64 : dtype);
+  if (variant & PIT_PACKED && arguments->keeps_packs) {
+    pit_add_packs(totals, &step, true, variant);
+  } else if (variant & PIT_PACKED) {
+    pit_add_packs(totals, &step, false, variant);
+  } else if (pit_compares_f32(variant)) {
+    pit_compare_step(totals, &step, PIT_FIXED_TERM(variant));
+  } else if (dtype) {
+    pit_widen_step(&step, arguments, streams, dtype);
+    pit_fold_step(totals, &step, PIT_FIXED_TERM(variant), 0);
+  } else {
+    pit_widen_step(&step, arguments, streams, dtype);
+#define PIT_FOLD_CASE(name, its_streams, fold)                                                     \
+  if ((its_streams) == streams && arguments->recipe.term == PIT_TERM_##name) {                     \
+    pit_fold_step(totals, &step, PIT_TERM_##name, pit_key_bias(arguments->recipe.wide));           \
+    return;                                                                                        \
+  }
+    PIT_TERMS(PIT_FOLD_CASE)
+#undef PIT_FOLD_CASE
+  }
+}
+
+/* Leaves one total for each output slot. */
+PIT_INLINE void pit_close_totals(uint64_t totals[PIT_REDUCE_SLOTS],
+                                 const pit_reduce_arguments *arguments, int variant) {
+  const bool in_f32 = pit_compares_f32(variant);
+  if (arguments->output_slots == 1) {
+    PIT_UNROLL
+    for (int slot = 1; slot < PIT_REDUCE_SLOTS; slot++)
+      *totals = in_f32 ? pit_larger_f32(*totals, totals[slot])
+                       : pit_fold_in(pit_variant_fold(arguments, variant), *totals, totals[slot]);
+    if (in_f32) *totals = pit_total_of_f32(*totals, PIT_FIXED_TERM(variant));
+  } else if (in_f32) {
+    PIT_UNROLL
+    for (int slot = 0; slot < PIT_REDUCE_SLOTS; slot++)
+      totals[slot] = pit_total_of_f32(totals[slot], PIT_FIXED_TERM(variant));
+  }
+}
+
+/* The totals start as 0. */
 PIT_INLINE void pit_take_steps(uint64_t totals[PIT_REDUCE_SLOTS],
                                const pit_reduce_arguments *arguments, uint32_t output,
                                uint32_t lane, uint32_t part, int variant) {
-  const int streams =
-      PIT_FIXED_DTYPE(variant) ? pit_stream_count(PIT_FIXED_TERM(variant)) : variant;
-  const uint64_t bias = pit_key_bias(arguments->recipe.wide);
+  if (pit_compares_f32(variant) && PIT_FIXED_TERM(variant) != PIT_TERM_MAGNITUDE) {
+    PIT_UNROLL
+    for (int slot = 0; slot < PIT_REDUCE_SLOTS; slot++)
+      totals[slot] = pit_sign_bit(PIT_F32) | pit_infinity(PIT_F32);
+  }
   const pit_reduce_place origin = {{0, 0}, 0, 0};
   const pit_reduce_place start = pit_advance(origin, arguments, output, 0, arguments->kept_rank);
   const uint32_t first = part * arguments->part_steps, past = first + arguments->part_steps;
   const uint32_t end = past < arguments->steps ? past : arguments->steps;
   PIT_NO_UNROLL
-  for (uint32_t number = first + lane; number < end; number += arguments->lanes.extent) {
-    pit_step_numbers step;
-    pit_read_step(&step, arguments,
+  for (uint32_t number = first + lane; number < end; number += arguments->lanes.extent)
+    pit_take_step(totals, arguments,
                   pit_advance(start, arguments, number, arguments->kept_rank, arguments->rank),
-                  streams, PIT_FIXED_DTYPE(variant));
-    if (PIT_FIXED_DTYPE(variant)) {
-      pit_fold_step(totals, &step, PIT_FIXED_TERM(variant), 0);
-      continue;
-    }
-#define PIT_FOLD_CASE(name, its_streams, fold)                                                     \
-  if ((its_streams) == streams && arguments->recipe.term == PIT_TERM_##name) {                     \
-    pit_fold_step(totals, &step, PIT_TERM_##name, bias);                                           \
-    continue;                                                                                      \
-  }
-    PIT_TERMS(PIT_FOLD_CASE)
-#undef PIT_FOLD_CASE
-  }
+                  variant);
+  pit_close_totals(totals, arguments, variant);
 }
 
 #endif

@@ -50,7 +50,7 @@ def parse_case(name: str) -> Case:
 def whole_array(library: Any, shape: tuple[int, ...], dtype: str, operand: int) -> Any:
     del operand  # Only tells two arrays apart.
     if library.__name__ == "torch":
-        return library.rand(shape, dtype=getattr(library, dtype), device="cuda")
+        return library.randint(1, 252, shape, dtype=getattr(library, dtype), device="cuda")
     return library.resize(library.arange(1, 252, dtype=dtype), shape)
 
 

@@ -100,6 +100,7 @@ void bench_reductions(const char *suite, pit_space space, pit_stream stream) {
                                      {{PIT_F32, {3, {512, 512, 512}}, 2, true}, SUM},
                                      {{PIT_F64, {3, {401, 403, 405}}, 1, true}, SUM},
                                      {{PIT_F16, {3, {640, 640, 640}}, 2, true}, SUM},
+                                     {{PIT_U8, {3, {768, 768, 768}}, 2, true}, SUM},
                                      {{PIT_F32, {2, {40000000, 3}}, 0, false}, SUM},
                                      {{PIT_F32, {2, {3, 40000000}}, 0, false}, SUM},
                                      {{PIT_F32, {2, {8000000, 19}}, 0, false}, SUM},

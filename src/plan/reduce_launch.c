@@ -2,12 +2,13 @@
 #include "plan/reduce_launch.h"
 
 enum {
-  LONG_REDUCTION = 256, /* elements of one output, enough to keep a warp's slots busy */
-  WIDEST_INNER = 64,    /* More outputs side by side would leave too few blocks. */
-  SHORT_LANE_STEPS = 2, /* With more, the rows that a block reads no longer stay in its cache. */
-  WARP_LANE_STEPS = 2,  /* the fewest, while there are not yet enough lanes to fill a warp */
-  LONG_LANE_STEPS = 8,  /* the fewest otherwise */
-  LINE_RUN_BYTES = 384, /* Runs this long waste little when whole cache lines are fetched. */
+  LONG_REDUCTION = 256,   /* elements of one output, enough to keep a warp's slots busy */
+  WIDEST_INNER = 64,      /* More outputs side by side would leave too few blocks. */
+  SHORT_LANE_STEPS = 2,   /* With more, the rows that a block reads no longer stay in its cache. */
+  WARP_LANE_STEPS = 2,    /* the fewest, while there are not yet enough lanes to fill a warp */
+  LONG_LANE_STEPS = 8,    /* the fewest otherwise */
+  LINE_RUN_BYTES = 384,   /* Runs this long waste little when whole cache lines are fetched. */
+  FEWEST_KEPT_PACKS = 16, /* for one output, to repay its scattered stores */
 };
 
 /* The slowest axis that fills its slabs well, which leaves the faster ones whole; else the best. */
@@ -72,7 +73,8 @@ static uint32_t add_axes(pit_reduce_arguments *arguments, const pit_job_axes *ax
 /* Short reductions give each thread several outputs, so that it still has many loads in flight. */
 static void list_axes(pit_reduce_arguments *arguments, const pit_reduce_job *job) {
   const int64_t elements = pit_axes_count(&job->reduced);
-  const bool is_short = elements < LONG_REDUCTION && pit_axes_count(&job->kept) > elements;
+  const bool is_short =
+      !arguments->keeps_packs && elements < LONG_REDUCTION && pit_axes_count(&job->kept) > elements;
   arguments->output_slots = is_short ? PIT_REDUCE_SLOTS : 1;
   arguments->rank = 0;
   arguments->outputs = add_axes(arguments, &job->kept, is_short, false);
@@ -117,6 +119,7 @@ static void lay_out_threads(pit_reduce_arguments *arguments, const pit_reduce_jo
   arguments->tile = pit_radix_of(tile);
   arguments->tiles = pit_radix_of(pit_ceil_div(arguments->outputs, tile));
   unsigned team = lanes == PIT_REDUCE_THREADS ? PIT_REDUCE_THREADS : PIT_WARP_THREADS;
+  if (arguments->keeps_packs) arguments->output_slots = PIT_REDUCE_SLOTS;
   if (inner > 1 || lanes < PIT_WARP_THREADS || arguments->output_slots > 1) team = 1;
   arguments->team_shift = (uint32_t)__builtin_ctz(team);
 }
@@ -153,6 +156,29 @@ static int best_variant(const pit_recipe *recipe) {
              : pit_stream_count(recipe->term);
 }
 
+static int packed_variant(const pit_recipe *recipe) {
+  return PIT_FIXED_VARIANT(recipe->dtypes[0], recipe->term) + PIT_PACKED;
+}
+
+/* Makes the row's axis count packs, if a kernel sums such packs and all of them are aligned. */
+static bool pack_rows(pit_reduce_job *job, pit_reduce_arguments *arguments) {
+  if (kernel_of(packed_variant(&job->recipe)) == PIT_NO_KERNEL) return false;
+  const bool kept = pit_is_faster(job->kept.at, job->reduced.at);
+  pit_job_axis *row = kept ? job->kept.at : job->reduced.at;
+  const int64_t element_bytes = PIT_DTYPE_BYTES(job->recipe.dtypes[0]);
+  int64_t bits = pit_address(job->src[0]) | row->extent * element_bytes;
+  for (int axis = kept; axis < job->kept.rank; axis++) bits |= job->kept.at[axis].src_strides[0];
+  for (int axis = !kept; axis < job->reduced.rank; axis++)
+    bits |= job->reduced.at[axis].src_strides[0];
+  if (row->src_strides[0] != element_bytes || bits % PIT_PACK_BYTES != 0) return false;
+  if (kept && pit_axes_count(&job->reduced) < FEWEST_KEPT_PACKS) return false;
+  const int64_t elements = PIT_PACK_BYTES / element_bytes;
+  *row = (pit_job_axis){
+      row->extent / elements, {PIT_PACK_BYTES, PIT_PACK_BYTES}, row->dst_stride * elements};
+  arguments->keeps_packs = kept;
+  return true;
+}
+
 static bool writes_plain_floats(const pit_reduce_job *job) {
   const pit_dtype dtype = job->recipe.dst_dtype;
   int64_t bits = pit_address(job->dst);
@@ -172,6 +198,38 @@ static int64_t choose_parts(const pit_reduce_arguments *arguments, int64_t wave_
   return pit_max(pit_min(parts, arguments->steps / arguments->lanes.extent / LONG_LANE_STEPS), 1);
 }
 
+static bool sums_short_rows(const pit_reduce_job *job) {
+  enum { LONG_ROW_BYTES = 1024 };
+  const pit_dtype dtype = job->recipe.dtypes[0];
+  const pit_job_axis *row = job->reduced.at;
+  if (job->recipe.term != PIT_TERM_REAL || (dtype != PIT_F32 && dtype != PIT_F64)) return false;
+  const int64_t row_bytes = row->extent * PIT_DTYPE_BYTES(dtype), rows = pit_axes_count(&job->kept);
+  return job->reduced.rank == 1 && row->src_strides[0] == PIT_DTYPE_BYTES(dtype) &&
+         row_bytes < LONG_ROW_BYTES && rows > row->extent &&
+         run_bytes(job, 0) == rows * row_bytes && pit_address(job->src[0]) % PIT_CHUNK_BYTES == 0;
+}
+
+/* A tile's rows are a multiple of 8, so it starts at a chunk and its results fill sectors. */
+static void plan_short_rows(pit_launch *launch, const pit_reduce_job *job) {
+  enum { TILE_BYTES = 16 << 10 };
+  pit_reduce_arguments *arguments = &launch->arguments.reduce;
+  const pit_dtype dtype = job->recipe.dtypes[0];
+  arguments->rank = 0;
+  arguments->outputs = add_axes(arguments, &job->kept, false, false);
+  arguments->kept_rank = arguments->rank;
+  arguments->steps = (uint32_t)job->reduced.at[0].extent;
+  const uint32_t row_bytes = arguments->steps * (uint32_t)PIT_DTYPE_BYTES(dtype);
+  const uint32_t tile = TILE_BYTES / row_bytes / 8 * 8;
+  const int64_t group = PIT_BANKS_BYTES / pit_alignment(row_bytes, PIT_BANKS_BYTES);
+  arguments->tile = pit_radix_of(tile);
+  arguments->row_bytes = row_bytes;
+  arguments->group_shift = (uint32_t)__builtin_ctzll((uint64_t)group);
+  arguments->group_chunks = pit_radix_of(group * row_bytes / PIT_CHUNK_BYTES);
+  launch->kernel = dtype == PIT_F32 ? PIT_KERNEL_SHORT_ROWS_F32 : PIT_KERNEL_SHORT_ROWS_F64;
+  launch->blocks = (uint32_t)pit_ceil_div(arguments->outputs, tile);
+  launch->shared_bytes = pit_shared_row_offset(arguments, tile);
+}
+
 int64_t pit_plan_reduce_launch(pit_launch *launch, const pit_reduce_job *job, int processors) {
   pit_reduce_arguments *arguments = &launch->arguments.reduce;
   arguments->dst = job->dst;
@@ -181,10 +239,15 @@ int64_t pit_plan_reduce_launch(pit_launch *launch, const pit_reduce_job *job, in
   arguments->result_dtype = pit_result_dtype(&job->recipe);
   arguments->fold = pit_fold_of(job->recipe.term);
   arguments->fetches_lines = pit_min(run_bytes(job, 0), run_bytes(job, 1)) >= LINE_RUN_BYTES;
-  list_axes(arguments, job);
-  lay_out_threads(arguments, job);
+  arguments->writes_plain_floats = writes_plain_floats(job);
+  arguments->keeps_packs = false;
+  pit_reduce_job walked = *job;
+  const bool packs = pack_rows(&walked, arguments);
+  list_axes(arguments, &walked);
+  lay_out_threads(arguments, &walked);
+  if (arguments->keeps_packs) arguments->slab_dst_stride = job->kept.at[0].dst_stride;
 
-  const int variant = best_variant(&job->recipe);
+  const int variant = packs ? packed_variant(&job->recipe) : best_variant(&job->recipe);
   const int64_t wanted =
       choose_parts(arguments, (int64_t)processors * PIT_RESIDENT_BLOCKS(variant));
   arguments->part_steps =
@@ -192,11 +255,13 @@ int64_t pit_plan_reduce_launch(pit_launch *launch, const pit_reduce_job *job, in
   arguments->part_stride = pit_part_bytes(job);
   const int64_t parts = pit_ceil_div(arguments->steps, arguments->part_steps);
 
-  launch->kernel =
-      kernel_of(writes_plain_floats(job) ? variant : pit_stream_count(job->recipe.term));
+  launch->kernel = kernel_of(
+      packs || arguments->writes_plain_floats ? variant : pit_stream_count(job->recipe.term));
   launch->threads = PIT_REDUCE_THREADS;
   launch->blocks = arguments->tiles.extent * (uint32_t)parts;
   launch->shared_bytes =
       pit_total_index(arguments, arguments->output_slots, 0, 0) * (uint32_t)sizeof(uint64_t);
+  if (parts == 1 && arguments->writes_plain_floats && sums_short_rows(job))
+    plan_short_rows(launch, job);
   return parts;
 }

@@ -57,19 +57,24 @@ static void naive_reduce(int operation, const pit_array *dst, const pit_array *a
 }
 
 /* All of one sign at times, so that a stray zero would show in an extreme. */
-static pit_array random_numbers(watched *memory, pit_space space, pit_dtype dtype, pit_dims shape) {
-  pit_array array = random_view(memory, space, dtype, shape);
-  const pit_array expected = expected_view(memory, &array);
+static void store_random_numbers(watched *memory, const pit_array *array) {
+  const pit_array expected = expected_view(memory, array);
+  const pit_dtype dtype = array->dtype;
   const int kind = PIT_DTYPE_KIND(dtype);
   const int64_t low = kind == PIT_KIND_UNSIGNED || kind == PIT_KIND_BOOL || one_in(3) ? 1 : -120;
   const int64_t high = low < 0 && one_in(2) ? -1 : 120;
-  FOR_INDICES (index, shape) {
+  FOR_INDICES (index, array->shape) {
     double parts[2] = {(double)random_between(low, high), (double)random_between(low, high)};
     if (kind == PIT_KIND_BOOL && one_in(2)) parts[0] = 0;
     naive_convert(naive_address(&expected, &index), dtype, parts,
                   is_complex(dtype) ? PIT_C128 : PIT_F64);
   }
   store_expected(memory);
+}
+
+static pit_array random_numbers(watched *memory, pit_space space, pit_dtype dtype, pit_dims shape) {
+  const pit_array array = random_view(memory, space, dtype, shape);
+  store_random_numbers(memory, &array);
   return array;
 }
 
@@ -142,6 +147,48 @@ TEST_SPACES(long_reductions_run_in_parts) {
   }
 }
 
+/* `reduced` has a bit for each axis. */
+static void check_aligned_sum(pit_dtype dtype, pit_dims shape, int halo, int reduced) {
+  pit_dims result_shape = shape;
+  for (int axis = 0; axis < 3; axis++)
+    if (reduced >> axis & 1) result_shape.at[axis] = 1;
+  pit_array array;
+  ASSERT_OK(
+      pit_alloc(&array, PIT_DEVICE, dtype, shape,
+                &(pit_alloc_options){.halo = PIT_DIMS(0, 0, halo), .pitch = PIT_PITCH_DENSE}));
+  watched memory = watch_array(&array), dst_memory;
+  store_random_numbers(&memory, &array);
+  const pit_dtype to = one_in(2) ? PIT_F32 : random_result_dtype(PIT_SUM, dtype);
+  const pit_array dst = random_view(&dst_memory, PIT_DEVICE, to, result_shape);
+  ASSERT_OK(pit_reduce(&dst, &array, PIT_SUM, NULL));
+  const pit_array want = expected_view(&dst_memory, &dst), from = expected_view(&memory, &array);
+  naive_reduce(PIT_SUM, &want, &from, &from);
+  ASSERT_OK(pit_sync(NULL));
+  ASSERT_AS_EXPECTED(&dst_memory);
+  watch_end(&dst_memory);
+  watch_end(&memory);
+  ASSERT_OK(pit_free(&array));
+}
+
+/* The GPU loads these 8 bytes at a time, unless the halo shifts them. */
+TEST(sums_of_narrow_elements_in_aligned_rows) {
+  static const pit_dtype dtypes[] = {PIT_F16, PIT_BF16, PIT_U8};
+  static const int halos[] = {0, 8, 8, 2};
+  const pit_dims shapes[] = {PIT_DIMS(17, 19, 24), PIT_DIMS(700, 3, 8), PIT_DIMS(2, 17, 2600)};
+  FOR_CASES (3 * 3 * 8)
+    check_aligned_sum(dtypes[case_number / 24], shapes[case_number / 8 % 3], RANDOM_OF(halos),
+                      case_number % 8);
+}
+
+TEST(sums_of_short_rows_without_gaps) {
+  static const int64_t widths[] = {2, 3, 8, 19, 24, 32, 127};
+  FOR_CASES (6 * COUNT_OF(widths)) {
+    const int64_t width = widths[case_number / 6];
+    check_aligned_sum(case_number % 2 ? PIT_F32 : PIT_F64,
+                      PIT_DIMS(3, random_between(50, 50 + 5000 / width), width), 0, 1 << 2);
+  }
+}
+
 TEST(reductions_too_large_for_one_launch) {
   const pit_limit_table usual = pit_limits;
   pit_limits.launch_slots = 64;
@@ -195,6 +242,41 @@ TEST_SPACES(nan_counts_inside_but_not_in_padding_or_halo) {
     ASSERT(real_result(PIT_MAX, &array, NULL) == -2);
     ASSERT(real_result(PIT_MAX_ABS, &array, NULL) == INFINITY);
     watch_end(&memory);
+    ASSERT_OK(pit_free(&array));
+  }
+}
+
+TEST_SPACES(one_element_anywhere_in_a_long_row_decides) {
+  enum { COUNT = 333 };
+  FOR_CASES (2) {
+    pit_array array;
+    ASSERT_OK(pit_alloc(&array, space, case_number ? PIT_F32 : PIT_F64, PIT_DIMS(COUNT), NULL));
+    for (int place = 0; place < COUNT; place += space == PIT_HOST ? 1 : 83) {
+      set_element(&array, PIT_DIMS(place), -3);
+      ASSERT(real_result(PIT_MIN, &array, NULL) == -3);
+      ASSERT(real_result(PIT_MAX_ABS, &array, NULL) == 3);
+      ASSERT(real_result(DOT, &array, &array) == 9);
+      set_element(&array, PIT_DIMS(place), 3);
+      ASSERT(real_result(PIT_MAX, &array, NULL) == 3);
+      set_element(&array, PIT_DIMS(place), NAN);
+      for (int operation = 0; operation < OPERATIONS; operation++)
+        ASSERT(isnan(real_result(operation, &array, &array)));
+      set_element(&array, PIT_DIMS(place), 0);
+    }
+    ASSERT_OK(pit_free(&array));
+  }
+}
+
+TEST_SPACES(negative_zero_is_below_zero) {
+  FOR_CASES (8) {
+    pit_array array;
+    ASSERT_OK(pit_alloc(&array, space, case_number < 4 ? PIT_F32 : PIT_F64, PIT_DIMS(999), NULL));
+    const double most = case_number % 2 ? 0.0 : -0.0;
+    ASSERT_OK(pit_fill(&array, PIT_F64, &most, NULL));
+    ASSERT_OK(pit_sync(NULL));
+    set_element(&array, PIT_DIMS(random_between(0, 998)), -most);
+    ASSERT(signbit(real_result(PIT_MIN, &array, NULL)));
+    ASSERT(!signbit(real_result(PIT_MAX, &array, NULL)));
     ASSERT_OK(pit_free(&array));
   }
 }
