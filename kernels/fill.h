@@ -8,7 +8,7 @@ enum { PIT_PATTERN_BYTES = 256 };
 
 typedef struct {
   pit_rows rows;
-  pit_radix period;
+  pit_divisor32 period;
   /* The pattern repeated, so that five words can be read from any place in its first period. */
   uint32_t pattern[PIT_PATTERN_BYTES / 4 + 5];
   pit_walk_axis axes[PIT_MAX_RANK];
@@ -16,7 +16,7 @@ typedef struct {
 
 PIT_INLINE pit_chunk pit_pattern_at(const pit_fill_arguments *arguments, int64_t start) {
   uint32_t number = (uint32_t)start; /* The planner keeps these rows short enough. */
-  uint32_t place = pit_take_digit(&number, arguments->period);
+  uint32_t place = pit_split32(&number, arguments->period);
   const uint32_t *words = &arguments->pattern[place / 4];
   pit_chunk value;
   PIT_UNROLL

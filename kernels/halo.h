@@ -16,7 +16,7 @@ enum { PIT_HALO_AXES = 8, PIT_HALO_THREADS = 256 };
 /* Positions count from the first cell of the axis, ghosts included. */
 typedef struct {
   int64_t stride_bytes;
-  pit_radix ghosts, middle, whole; /* the cells that are written, the others, and both */
+  pit_divisor32 ghosts, middle, whole; /* the cells that are written, the others, and both */
   uint32_t low_ghosts;
   uint32_t first, extent; /* of the interior */
   uint8_t boundary[2];
@@ -50,7 +50,7 @@ typedef struct {
 
 PIT_INLINE void pit_place_ghost(pit_ghost *ghost, const pit_halo_axis *axis, uint32_t position) {
   uint32_t source = position;
-  if (position - axis->low_ghosts >= axis->middle.extent) {
+  if (position - axis->low_ghosts >= axis->middle.value) {
     const bool high = position >= axis->low_ghosts;
     const uint32_t last = axis->first + axis->extent - 1, value = axis->value[high];
     if (value == 0) {
@@ -70,13 +70,13 @@ PIT_INLINE pit_ghost pit_find_ghost(const pit_halo_arguments *arguments, int sla
   const pit_halo_axis *axis = arguments->axes;
   PIT_NO_UNROLL
   for (int faster = 0; faster < slab; faster++, axis++)
-    pit_place_ghost(&ghost, axis, pit_take_digit(&number, axis->whole));
-  const uint32_t digit = pit_take_digit(&number, axis->ghosts);
-  pit_place_ghost(&ghost, axis, digit < axis->low_ghosts ? digit : digit + axis->middle.extent);
+    pit_place_ghost(&ghost, axis, pit_split32(&number, axis->whole));
+  const uint32_t digit = pit_split32(&number, axis->ghosts);
+  pit_place_ghost(&ghost, axis, digit < axis->low_ghosts ? digit : digit + axis->middle.value);
   PIT_NO_UNROLL
   for (int slower = slab + 1; slower < arguments->rank; slower++) {
     axis++;
-    const uint32_t position = axis->low_ghosts + pit_take_digit(&number, axis->middle);
+    const uint32_t position = axis->low_ghosts + pit_split32(&number, axis->middle);
     ghost.offsets.dst += position * axis->stride_bytes;
     ghost.offsets.src += position * axis->stride_bytes;
   }
@@ -85,8 +85,7 @@ PIT_INLINE pit_ghost pit_find_ghost(const pit_halo_arguments *arguments, int sla
 
 PIT_INLINE pit_chunk pit_constant_word(const pit_halo_arguments *arguments, uint32_t value,
                                        uint32_t number, int word_bytes) {
-  uint32_t word =
-      arguments->splits_elements ? pit_take_digit(&number, arguments->axes[0].whole) : 0;
+  uint32_t word = arguments->splits_elements ? pit_split32(&number, arguments->axes[0].whole) : 0;
   return pit_read(&arguments->values[value - 1][word * (uint32_t)word_bytes], word_bytes);
 }
 

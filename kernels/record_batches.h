@@ -99,7 +99,7 @@ typedef struct {
   char *first_word;
   uint32_t word_count, struct_byte, record_bytes;
   uint32_t in_tile, tile_shift, gap_bytes; /* The gap is between two tiles. */
-  pit_radix words;
+  pit_divisor32 words;
 } pit_batch_column;
 
 PIT_INLINE void pit_pass_words(const pit_batch_column *column, uint32_t first, int count,
@@ -110,7 +110,7 @@ PIT_INLINE void pit_pass_words(const pit_batch_column *column, uint32_t first, i
   PIT_UNROLL
   for (int mine = 0; mine < count; mine++) {
     uint32_t word = first + (uint32_t)mine * at.threads, record = word;
-    uint32_t in_field = pit_take_digit(&record, column->words) * (uint32_t)word_bytes;
+    uint32_t in_field = pit_split32(&record, column->words) * (uint32_t)word_bytes;
     uint32_t tiles = (column->in_tile + record) >> column->tile_shift;
     shared[mine] = pit_swizzled(at, column->struct_byte + record * column->record_bytes + in_field);
     global[mine] = column->first_word + (word * (uint32_t)word_bytes + tiles * column->gap_bytes);
@@ -160,7 +160,7 @@ PIT_INLINE void pit_pass_columns(const pit_records_arguments *move, const pit_re
     const pit_column *whole = &move->columns[number];
     const pit_batch_column column = {tile + whole->offset_bytes * side->tile_records +
                                          whole->size_bytes * (batch->first - before_tile),
-                                     batch->records * whole->words.extent,
+                                     batch->records * whole->words.value,
                                      batch->skew_bytes + whole->offset_bytes,
                                      move->record_bytes,
                                      in_tile,

@@ -28,15 +28,15 @@ typedef struct {
 typedef struct {
   uint32_t offset_bytes, size_bytes;
   uint32_t word_shift; /* the field moves in words of 1 << word_shift bytes */
-  pit_radix words;
+  pit_divisor32 words;
 } pit_column;
 
 typedef struct {
   pit_record_side dst, src;
   int64_t count;
   uint32_t record_bytes, column_count;
-  uint32_t block_records; /* in a batch; or, going directly, of which a block moves one column */
-  pit_radix block_digit;  /* of a direct block's number: its column, or else its records */
+  uint32_t block_records;    /* in a batch; or, going directly, of which a block moves one column */
+  pit_divisor32 block_digit; /* of a direct block's number: its column, or else its records */
   bool column_by_column;
   pit_column columns[PIT_LAUNCH_COLUMNS];
 } pit_records_arguments;
@@ -77,7 +77,7 @@ PIT_INLINE void pit_move_group(const pit_records_arguments *move, const pit_colu
                                int64_t start, pit_thread at, int word_bytes) {
   int64_t left = move->count - start;
   uint32_t words =
-      (left < move->block_records ? (uint32_t)left : move->block_records) * column->words.extent;
+      (left < move->block_records ? (uint32_t)left : move->block_records) * column->words.value;
   PIT_NO_UNROLL
   for (uint32_t first = at.thread; first < words; first += PIT_WORDS_IN_FLIGHT * at.threads) {
     pit_chunk values[PIT_WORDS_IN_FLIGHT];
@@ -86,7 +86,7 @@ PIT_INLINE void pit_move_group(const pit_records_arguments *move, const pit_colu
     for (uint32_t mine = 0; mine < PIT_WORDS_IN_FLIGHT; mine++) {
       /* Past the end a thread reads its first word again, so that no branch parts the loads. */
       uint32_t word = first + mine * at.threads, record = word < words ? word : first;
-      uint32_t byte = pit_take_digit(&record, column->words) * (uint32_t)word_bytes;
+      uint32_t byte = pit_split32(&record, column->words) * (uint32_t)word_bytes;
       values[mine] =
           pit_load(pit_column_address(move, &move->src, column, start + record) + byte, word_bytes);
       targets[mine] = pit_column_address(move, &move->dst, column, start + record) + byte;
@@ -100,7 +100,7 @@ PIT_INLINE void pit_move_group(const pit_records_arguments *move, const pit_colu
 PIT_INLINE bool pit_records_body(const pit_records_arguments *move, pit_thread at, uint32_t phase,
                                  int variant) {
   (void)phase, (void)variant;
-  uint32_t rest = at.block, digit = pit_take_digit(&rest, move->block_digit);
+  uint32_t rest = at.block, digit = pit_split32(&rest, move->block_digit);
   const pit_column *column = &move->columns[move->column_by_column ? rest : digit];
   int64_t start = (int64_t)(move->column_by_column ? digit : rest) * move->block_records;
   PIT_WITH_WORD_BYTES(column, pit_move_group(move, column, start, at, word_bytes))

@@ -10,8 +10,8 @@
 /* Where shared memory holds a team's total. Rows have an odd length, against bank conflicts. */
 PIT_INLINE uint32_t pit_total_index(const pit_reduce_arguments *arguments, uint32_t slot,
                                     uint32_t team, uint32_t column) {
-  const uint32_t teams = arguments->lanes.extent >> arguments->team_shift;
-  return (slot * teams + team) * (arguments->tile.extent | 1) + column;
+  const uint32_t teams = arguments->lanes.value >> arguments->team_shift;
+  return (slot * teams + team) * (arguments->tile.value | 1) + column;
 }
 
 PIT_INLINE void pit_post_totals(uint64_t totals[PIT_REDUCE_SLOTS],
@@ -19,7 +19,7 @@ PIT_INLINE void pit_post_totals(uint64_t totals[PIT_REDUCE_SLOTS],
                                 uint32_t column, pit_fold fold) {
   const uint32_t slots = arguments->output_slots, shift = arguments->team_shift;
   uint64_t *shared = (uint64_t *)at.shared + pit_total_index(arguments, 0, lane >> shift, column);
-  const bool has_column = column < arguments->tile.extent;
+  const bool has_column = column < arguments->tile.value;
   if (slots > 1) {
     PIT_UNROLL
     for (uint32_t slot = 0; slot < PIT_REDUCE_SLOTS; slot++)
@@ -32,11 +32,11 @@ PIT_INLINE void pit_post_totals(uint64_t totals[PIT_REDUCE_SLOTS],
 PIT_INLINE void pit_fold_lanes(const pit_reduce_arguments *arguments, pit_thread at,
                                uint32_t first_output, uint32_t part, int variant) {
   uint32_t outer = at.thread;
-  const uint32_t inner = pit_take_digit(&outer, arguments->inner);
-  const uint32_t lane = pit_take_digit(&outer, arguments->lanes);
-  const uint32_t column = outer * arguments->inner.extent + inner;
+  const uint32_t inner = pit_split32(&outer, arguments->inner);
+  const uint32_t lane = pit_split32(&outer, arguments->lanes);
+  const uint32_t column = outer * arguments->inner.value + inner;
   uint64_t totals[PIT_REDUCE_SLOTS] = {0};
-  if (column < arguments->tile.extent && first_output + column < arguments->outputs)
+  if (column < arguments->tile.value && first_output + column < arguments->outputs)
     pit_take_steps(totals, arguments, first_output + column, lane, part, variant);
   pit_post_totals(totals, arguments, at, lane, column, pit_variant_fold(arguments, variant));
 }
@@ -66,9 +66,9 @@ PIT_INLINE void pit_store_result(char *address, const pit_reduce_arguments *argu
 
 PIT_INLINE void pit_write_outputs(const pit_reduce_arguments *arguments, pit_thread at,
                                   uint32_t first_output, uint32_t part, int variant) {
-  const uint32_t lanes = arguments->lanes.extent, slots = arguments->output_slots;
+  const uint32_t lanes = arguments->lanes.value, slots = arguments->output_slots;
   uint32_t slot = at.thread;
-  const uint32_t column = pit_take_digit(&slot, arguments->tile);
+  const uint32_t column = pit_split32(&slot, arguments->tile);
   if (slot >= lanes || slot >= slots || first_output + column >= arguments->outputs) return;
   const pit_reduce_place origin = {{0, 0}, part * arguments->part_stride, 0};
   const pit_reduce_place place =
@@ -95,7 +95,7 @@ PIT_INLINE void pit_write_outputs(const pit_reduce_arguments *arguments, pit_thr
 PIT_INLINE bool pit_reduce_body(const pit_reduce_arguments *arguments, pit_thread at,
                                 uint32_t phase, int variant) {
   uint32_t part = at.block;
-  const uint32_t first_output = pit_take_digit(&part, arguments->tiles) * arguments->tile.extent;
+  const uint32_t first_output = pit_split32(&part, arguments->tiles) * arguments->tile.value;
   if (phase == 0)
     pit_fold_lanes(arguments, at, first_output, part, variant);
   else

@@ -24,7 +24,7 @@ enum { PIT_PACK_BYTES = 8 };
 
 typedef struct {
   int64_t src_strides[2], dst_stride; /* bytes */
-  pit_radix radix;
+  pit_divisor32 radix;
   uint32_t cut_step; /* along the axis that is cut; else 0 */
 } pit_reduce_axis;
 
@@ -38,19 +38,19 @@ typedef struct {
   bool keeps_packs; /* Each element of a pack has its own output, which a slot's total holds. */
 
   uint32_t outputs, steps;
-  pit_radix tiles;     /* of outputs; a block takes one part of the steps of one tile */
+  pit_divisor32 tiles; /* of outputs; a block takes one part of the steps of one tile */
   uint32_t part_steps; /* a multiple of the lanes */
   int64_t part_stride; /* in the destination */
-  pit_radix inner, lanes, tile;
+  pit_divisor32 inner, lanes, tile;
   uint32_t team_shift; /* 2^team_shift lanes fold their totals before they reach shared memory */
 
   uint32_t output_slots; /* PIT_REDUCE_SLOTS if slots hold outputs; else they fold into 1 */
   uint32_t cut_extent;
-  pit_radix slab;
+  pit_divisor32 slab;
   int64_t slab_strides[2], slab_dst_stride;
 
   uint32_t row_bytes, group_shift; /* for short rows, of which 2^group_shift make a group */
-  pit_radix group_chunks;
+  pit_divisor32 group_chunks;
 
   int32_t kept_rank, rank;
   pit_reduce_axis axes[PIT_REDUCE_AXES]; /* kept, then reduced; fastest first in each */
@@ -96,15 +96,15 @@ PIT_INLINE pit_reduce_place pit_advance(pit_reduce_place place,
                                         int first_axis, int end_axis) {
   PIT_NO_UNROLL
   for (int axis = first_axis; axis < end_axis - 1; axis++)
-    pit_move_along(&place, arguments, axis, pit_take_digit(&number, arguments->axes[axis].radix));
+    pit_move_along(&place, arguments, axis, pit_split32(&number, arguments->axes[axis].radix));
   pit_move_along(&place, arguments, end_axis - 1, number);
   return place;
 }
 
 /* The last slabs may be short, or empty. The result may exceed the number of slots. */
 PIT_INLINE int pit_live_slots(const pit_reduce_arguments *arguments, pit_reduce_place place) {
-  uint32_t left = arguments->cut_extent + arguments->slab.extent - 1 - place.cut_index;
-  pit_take_digit(&left, arguments->slab);
+  uint32_t left = arguments->cut_extent + arguments->slab.value - 1 - place.cut_index;
+  pit_split32(&left, arguments->slab);
   return (int)left;
 }
 

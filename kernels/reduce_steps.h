@@ -249,7 +249,7 @@ PIT_INLINE void pit_take_steps(uint64_t totals[PIT_REDUCE_SLOTS],
   const uint32_t first = part * arguments->part_steps, past = first + arguments->part_steps;
   const uint32_t end = past < arguments->steps ? past : arguments->steps;
   PIT_NO_UNROLL
-  for (uint32_t number = first + lane; number < end; number += arguments->lanes.extent)
+  for (uint32_t number = first + lane; number < end; number += arguments->lanes.value)
     pit_take_step(totals, arguments,
                   pit_advance(start, arguments, number, arguments->kept_rank, arguments->rank),
                   variant);

@@ -22,7 +22,7 @@ typedef struct {
   pit_span src_span;
   int64_t run_bytes; /* in the destination */
   uint32_t slots;    /* of all rows */
-  pit_radix row_slots;
+  pit_divisor32 row_slots;
   uint8_t edge_slots; /* the first of a row, one unit each; the others cover its body */
   uint8_t rank;       /* of the axes that lead from row to row */
   bool prefetches;    /* the sectors at the edges */
@@ -72,7 +72,7 @@ PIT_INLINE int pit_find_slots(pit_slot slots[PIT_MOST_SLOTS], const pit_rows *ro
   for (int mine = 0; mine < count; mine++) {
     numbers[mine] = (at.block * (uint32_t)count + (uint32_t)mine) * PIT_ROWS_THREADS + at.thread;
     slots[mine].live = numbers[mine] < rows->slots;
-    columns[mine] = pit_take_digit(&numbers[mine], rows->row_slots);
+    columns[mine] = pit_split32(&numbers[mine], rows->row_slots);
     offsets[mine].dst = offsets[mine].src = 0;
   }
   PIT_NO_UNROLL

@@ -13,7 +13,7 @@ enum { PIT_BANKS_BYTES = 128 };
 PIT_INLINE unsigned char *pit_shared_chunk(const pit_reduce_arguments *arguments, pit_thread at,
                                            uint32_t chunk) {
   uint32_t group = chunk;
-  pit_take_digit(&group, arguments->group_chunks);
+  pit_split32(&group, arguments->group_chunks);
   return at.shared + (size_t)(chunk + group) * PIT_CHUNK_BYTES;
 }
 
@@ -36,7 +36,7 @@ PIT_INLINE void pit_fetch_short_rows(const pit_reduce_arguments *arguments, pit_
 
 PIT_INLINE bool pit_short_rows_body(const pit_reduce_arguments *arguments, pit_thread at,
                                     uint32_t phase, int dtype) {
-  const uint32_t bytes = (uint32_t)PIT_DTYPE_BYTES(dtype), tile = arguments->tile.extent;
+  const uint32_t bytes = (uint32_t)PIT_DTYPE_BYTES(dtype), tile = arguments->tile.value;
   const uint32_t first = at.block * tile, left = arguments->outputs - first;
   const uint32_t rows = left < tile ? left : tile;
   if (phase == 0) {

@@ -23,7 +23,7 @@ enum {
 typedef struct {
   int64_t global_stride;
   int32_t shared_stride;
-  pit_radix radix;
+  pit_divisor32 radix;
 } pit_tile_axis;
 
 /* A list of the tile's axes, fastest first, that numbers rows or columns. */
@@ -36,14 +36,14 @@ typedef struct {
 typedef struct {
   pit_tile_list rows;
   int32_t run_bytes;
-  pit_radix row_slots;
+  pit_divisor32 row_slots;
 } pit_tile_side;
 
 /* An axis along which there are several tiles. */
 typedef struct {
   int64_t dst_stride, src_stride; /* of one index */
   int64_t last_start;
-  pit_radix radix;
+  pit_divisor32 radix;
   uint32_t step;
 } pit_grid_axis;
 
@@ -56,7 +56,7 @@ typedef struct {
   /* One copy of the column table for each misalignment that rows can have, shifted to match. */
   pit_tile_list columns;
   /* The table covers one period of a long row; each further period lies `period_stride` on. */
-  pit_radix period;
+  pit_divisor32 period;
   int32_t period_stride;
   uint32_t body_count; /* slots, of all rows */
   uint32_t edge_shift; /* log2 of the threads that share the edges of one row */
@@ -85,7 +85,7 @@ PIT_INLINE int64_t pit_tile_entry(const pit_tile_arguments *tile, const pit_tile
   PIT_NO_UNROLL
   for (uint32_t place = 0; place < list->rank; place++) {
     const pit_tile_axis *axis = &tile->axes[list->first_axis + place];
-    uint32_t index = pit_take_digit(&number, axis->radix);
+    uint32_t index = pit_split32(&number, axis->radix);
     global += index * axis->global_stride;
     shared += (int32_t)index * axis->shared_stride;
   }
@@ -132,7 +132,7 @@ PIT_INLINE pit_tile_origin pit_find_origin(const pit_tile_arguments *tile, uint3
   PIT_NO_UNROLL
   for (int place = 0; place < tile->grid_rank; place++) {
     const pit_grid_axis *axis = &tile->grid[place];
-    int64_t start = (int64_t)pit_take_digit(&number, axis->radix) * axis->step;
+    int64_t start = (int64_t)pit_split32(&number, axis->radix) * axis->step;
     if (start > axis->last_start) start = axis->last_start;
     origin.dst += start * axis->dst_stride;
     origin.src += start * axis->src_stride;
@@ -158,11 +158,11 @@ PIT_INLINE void pit_load_tile(const pit_tile_arguments *tile, pit_tile_origin or
   const int64_t *table = (const int64_t *)(void *)(at.shared + side->rows.table);
   const char *first = tile->src + origin.src;
   const uint32_t first_skew = pit_low_bits(first, PIT_CHUNK_BYTES - 1);
-  const uint32_t slots = side->rows.count * side->row_slots.extent;
+  const uint32_t slots = side->rows.count * side->row_slots.value;
   PIT_NO_UNROLL
   for (uint32_t slot = at.thread; slot < slots; slot += at.threads) {
     uint32_t row = slot;
-    int start = (int)pit_take_digit(&row, side->row_slots) * PIT_CHUNK_BYTES;
+    int start = (int)pit_split32(&row, side->row_slots) * PIT_CHUNK_BYTES;
     int64_t entry = table[row];
     const char *src = first + (entry >> 16);
     start -= (int)pit_low_bits(src, PIT_CHUNK_BYTES - 1);
@@ -181,7 +181,7 @@ PIT_INLINE void pit_load_tile(const pit_tile_arguments *tile, pit_tile_origin or
 PIT_INLINE const unsigned char *pit_find_columns(const pit_tile_arguments *tile,
                                                  const unsigned char *shared, uint32_t *row_offset,
                                                  uint32_t start, int unit_bytes, bool aligned) {
-  uint32_t periods = start / (uint32_t)unit_bytes, column = pit_take_digit(&periods, tile->period);
+  uint32_t periods = start / (uint32_t)unit_bytes, column = pit_split32(&periods, tile->period);
   *row_offset += periods * (uint32_t)tile->period_stride;
   uint32_t place = column + tile->first_skew;
   if (aligned) {
@@ -231,7 +231,7 @@ PIT_INLINE void pit_store_bodies(const pit_tile_arguments *tile, pit_tile_origin
                                  pit_thread at, int unit_bytes) {
   PIT_NO_UNROLL
   for (uint32_t slot = at.thread; slot < tile->body_count; slot += at.threads) {
-    uint32_t number = slot, byte = pit_take_digit(&number, tile->to.row_slots) * PIT_CHUNK_BYTES;
+    uint32_t number = slot, byte = pit_split32(&number, tile->to.row_slots) * PIT_CHUNK_BYTES;
     pit_tile_row row = pit_find_row(tile, origin, at.shared, number);
     if (byte >= (uint32_t)row.parts.body_bytes) continue;
     uint32_t start = (uint32_t)row.parts.head_bytes + byte;

@@ -78,8 +78,8 @@ static bool choose_words(grid *cells, pit_halo_arguments *arguments, int64_t ele
 }
 
 /* An empty range is never walked. */
-static pit_radix radix_of_range(int64_t extent) {
-  return extent > 0 ? pit_radix_of(extent) : (pit_radix){0, 0, 0};
+static pit_divisor32 radix_of_range(int64_t extent) {
+  return extent > 0 ? pit_radix_of(extent) : (pit_divisor32){0, 0, 0};
 }
 
 static pit_halo_axis kernel_axis(const grid_axis *axis) {
@@ -98,10 +98,10 @@ static pit_halo_axis kernel_axis(const grid_axis *axis) {
 }
 
 static int64_t slab_words(const pit_halo_arguments *arguments, int slab) {
-  int64_t words = arguments->axes[slab].ghosts.extent;
-  for (int axis = 0; axis < slab; axis++) words *= arguments->axes[axis].whole.extent;
+  int64_t words = arguments->axes[slab].ghosts.value;
+  for (int axis = 0; axis < slab; axis++) words *= arguments->axes[axis].whole.value;
   for (int axis = slab + 1; axis < arguments->rank; axis++)
-    words *= arguments->axes[axis].middle.extent;
+    words *= arguments->axes[axis].middle.value;
   return words;
 }
 

@@ -96,8 +96,8 @@ static void shape_batches(pit_launch *launch, pit_records_arguments *arguments) 
 static int64_t group_records(const pit_records_arguments *arguments) {
   int64_t fewest_words = GROUP_WORDS, most_words = 1;
   for (uint32_t column = 0; column < arguments->column_count; column++) {
-    fewest_words = pit_min(fewest_words, arguments->columns[column].words.extent);
-    most_words = pit_max(most_words, arguments->columns[column].words.extent);
+    fewest_words = pit_min(fewest_words, arguments->columns[column].words.value);
+    most_words = pit_max(most_words, arguments->columns[column].words.value);
   }
   int64_t records = pit_min(GROUP_WORDS / fewest_words, 16L * GROUP_WORDS / most_words);
   return records >= PIT_ALIGNED_RECORDS ? records & -PIT_ALIGNED_RECORDS : pit_max(records, 1);

@@ -65,8 +65,7 @@ static uint32_t add_axes(pit_reduce_arguments *arguments, const pit_job_axes *ax
       add_axis(arguments, &axes->at[axis], axes->at[axis].extent, 1, false);
   }
   uint32_t count = 1;
-  for (int axis = first; axis < arguments->rank; axis++)
-    count *= arguments->axes[axis].radix.extent;
+  for (int axis = first; axis < arguments->rank; axis++) count *= arguments->axes[axis].radix.value;
   return count;
 }
 
@@ -88,7 +87,7 @@ static int64_t inner_outputs(const pit_reduce_arguments *arguments, const pit_re
   int64_t count = 1;
   for (int axis = 0; axis < job->kept.rank && pit_is_faster(&job->kept.at[axis], job->reduced.at);
        axis++)
-    count *= arguments->axes[axis].radix.extent;
+    count *= arguments->axes[axis].radix.value;
   return count;
 }
 
@@ -189,13 +188,13 @@ static bool writes_plain_floats(const pit_reduce_job *job) {
 /* The fewest parts whose blocks fill whole waves of the GPU. Each more must be merged. */
 static int64_t choose_parts(const pit_reduce_arguments *arguments, int64_t wave_blocks) {
   enum { MOST_WAVES = 8, WELL_FILLED_PERCENT = 90 };
-  const int64_t tiles = arguments->tiles.extent;
+  const int64_t tiles = arguments->tiles.value;
   int64_t parts = 1;
   for (int64_t blocks = wave_blocks; blocks <= MOST_WAVES * wave_blocks; blocks += wave_blocks) {
     parts = blocks / tiles;
     if (100 * parts * tiles >= WELL_FILLED_PERCENT * blocks) break;
   }
-  return pit_max(pit_min(parts, arguments->steps / arguments->lanes.extent / LONG_LANE_STEPS), 1);
+  return pit_max(pit_min(parts, arguments->steps / arguments->lanes.value / LONG_LANE_STEPS), 1);
 }
 
 static bool sums_short_rows(const pit_reduce_job *job) {
@@ -251,14 +250,14 @@ int64_t pit_plan_reduce_launch(pit_launch *launch, const pit_reduce_job *job, in
   const int64_t wanted =
       choose_parts(arguments, (int64_t)processors * PIT_RESIDENT_BLOCKS(variant));
   arguments->part_steps =
-      (uint32_t)pit_round_up(pit_ceil_div(arguments->steps, wanted), arguments->lanes.extent);
+      (uint32_t)pit_round_up(pit_ceil_div(arguments->steps, wanted), arguments->lanes.value);
   arguments->part_stride = pit_part_bytes(job);
   const int64_t parts = pit_ceil_div(arguments->steps, arguments->part_steps);
 
   launch->kernel = kernel_of(
       packs || arguments->writes_plain_floats ? variant : pit_stream_count(job->recipe.term));
   launch->threads = PIT_REDUCE_THREADS;
-  launch->blocks = arguments->tiles.extent * (uint32_t)parts;
+  launch->blocks = arguments->tiles.value * (uint32_t)parts;
   launch->shared_bytes =
       pit_total_index(arguments, arguments->output_slots, 0, 0) * (uint32_t)sizeof(uint64_t);
   if (parts == 1 && arguments->writes_plain_floats && sums_short_rows(job))

@@ -122,7 +122,7 @@ bool pit_plan_fill_rows(pit_launch *launch, const pit_move *move) {
 
 static void keep_columns(pit_launch *launch, uint32_t edge_slots, uint32_t row_slots) {
   pit_rows *rows = &launch->arguments.fill.rows;
-  rows->slots = rows->slots / rows->row_slots.extent * row_slots;
+  rows->slots = rows->slots / rows->row_slots.value * row_slots;
   rows->row_slots = pit_radix_of(row_slots);
   rows->edge_slots = (uint8_t)edge_slots;
   int64_t slots_per_thread =
@@ -133,7 +133,7 @@ static void keep_columns(pit_launch *launch, uint32_t edge_slots, uint32_t row_s
 /* Edges make the memory read, and a stream of writes is slowed by each turn to reading. */
 bool pit_split_fill(pit_launch *bodies, pit_launch *launch) {
   const pit_rows *rows = &launch->arguments.fill.rows;
-  uint32_t edge_slots = rows->edge_slots, body_slots = rows->row_slots.extent - edge_slots;
+  uint32_t edge_slots = rows->edge_slots, body_slots = rows->row_slots.value - edge_slots;
   if (edge_slots == 0 || rows->run_bytes < LONG_FILL_ROW_BYTES ||
       (int64_t)rows->slots * PIT_CHUNK_BYTES < pit_limits.tile_bytes * 64)
     return false;

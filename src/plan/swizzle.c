@@ -13,7 +13,7 @@ static void find_first_gather(uint32_t offsets[WARP], const pit_tile_arguments *
                               int unit_bytes) {
   int64_t entry = 0;
   for (uint32_t lane = 0; lane < WARP; lane++) {
-    uint32_t row = lane, slot = pit_take_digit(&row, tile->to.row_slots);
+    uint32_t row = lane, slot = pit_split32(&row, tile->to.row_slots);
     if (slot == 0) entry = pit_tile_entry(tile, &tile->to.rows, row % tile->to.rows.count);
     int64_t head_bytes = pit_split_row(tile->dst + (entry >> 16), tile->to.run_bytes).head_bytes;
     int64_t column = (head_bytes + (int64_t)slot * PIT_CHUNK_BYTES) / unit_bytes;

@@ -178,12 +178,12 @@ static void choose_period(builder *b) {
   tile->period_stride = 0;
   if (tile->columns.rank == 0) return;
   const pit_tile_axis *last = &tile->axes[tile->columns.first_axis + tile->columns.rank - 1];
-  int64_t inner = tile->columns.count / last->radix.extent;
+  int64_t inner = tile->columns.count / last->radix.value;
   int64_t group = pit_column_group((int)b->unit_bytes),
           quantum = group / pit_alignment(inner, group);
   int64_t indices = pit_max(PIT_PERIOD_UNITS / inner, 1);
   if (indices >= quantum) indices -= indices % quantum;
-  if (indices >= last->radix.extent || last->shared_stride < 0) return;
+  if (indices >= last->radix.value || last->shared_stride < 0) return;
   tile->period = pit_radix_of(inner * indices);
   tile->period_stride = (int32_t)indices * last->shared_stride;
 }
@@ -202,12 +202,12 @@ static void lay_out_column_copies(builder *b) {
   pit_tile_arguments *tile = b->tile;
   int64_t group = pit_column_group((int)b->unit_bytes),
           bits = b->step_bits[PIT_DST] / b->unit_bytes;
-  if (tile->period.extent < tile->columns.count) bits |= tile->period.extent;
+  if (tile->period.value < tile->columns.count) bits |= tile->period.value;
   int64_t spacing = pit_alignment(bits, group);
   tile->column_copies = (uint32_t)(group / spacing);
   tile->copy_shift = (uint32_t)__builtin_ctzll((uint64_t)spacing);
   tile->first_skew = (uint32_t)(pit_address(b->move->dst) / b->unit_bytes % spacing);
-  int64_t entries = tile->period.extent + group + PIT_CHUNK_BYTES / b->unit_bytes;
+  int64_t entries = tile->period.value + group + PIT_CHUNK_BYTES / b->unit_bytes;
   tile->copy_entries = (uint32_t)pit_round_up(entries, PIT_CHUNK_BYTES / sizeof(uint16_t));
 }
 

@@ -6,14 +6,13 @@ enum { RESIDENT_BLOCKS = 1000, PLENTY_SHARED_BYTES = 28000 };
 
 /* What a tile does beyond moving its payload, as the bytes that would take as long. */
 static double work_bytes(const pit_tile_arguments *tile, int64_t unit_bytes) {
-  double fetches = (double)tile->from.rows.count * tile->from.row_slots.extent;
+  double fetches = (double)tile->from.rows.count * tile->from.row_slots.value;
   bool src_ragged =
-      tile->from.row_slots.extent * PIT_CHUNK_BYTES != (uint32_t)tile->from.run_bytes ||
+      tile->from.row_slots.value * PIT_CHUNK_BYTES != (uint32_t)tile->from.run_bytes ||
       tile->from.run_bytes % (2 * PIT_SECTOR_BYTES) != 0;
   double gathers = (double)tile->body_count * PIT_CHUNK_BYTES / (double)unit_bytes;
   /* Of trimmed tiles only the first and the last write edges, one end each. */
-  double edge_share =
-      tile->trimmed_axis < 0 ? 1 : 1.0 / tile->grid[tile->trimmed_axis].radix.extent;
+  double edge_share = tile->trimmed_axis < 0 ? 1 : 1.0 / tile->grid[tile->trimmed_axis].radix.value;
   double edge_rows = tile->has_edges ? tile->to.rows.count * edge_share : 0;
   return 0.9 * fetches + (src_ragged ? 3.1 : 1.4) * tile->from.rows.count + 0.3 * gathers +
          1.6 * tile->to.rows.count + (28 + 1.2 * (1 << tile->edge_shift)) * edge_rows +

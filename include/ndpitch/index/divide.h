@@ -17,9 +17,13 @@ typedef struct {
 } pit_divisor64;
 
 PIT_INDEX_FUNCTION pit_u32 pit_log2_ceiling(pit_u64 value) {
+#if defined(__GNUC__) && !defined(__CUDA_ARCH__)
+  return value > 1 ? 64 - (pit_u32)__builtin_clzll(value - 1) : 0;
+#else
   pit_u32 bits = 0;
   while (((pit_u64)1 << bits) < value) bits++;
   return bits;
+#endif
 }
 
 /** A value below 1, such as the extent of an empty axis, is taken as 1. */
