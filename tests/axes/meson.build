@@ -28,10 +28,10 @@ if have_toml and get_option('max_rank') >= 3
 endif
 
 if get_option('examples')
-  foreach name, suite : {'vlasov': 'host', 'lattice_boltzmann': 'host',
-                         'cufft_in_place': 'gpu', 'cublas_gemm': 'gpu'}
+  foreach name, suites : {'vlasov': ['host', 'gpu'], 'lattice_boltzmann': ['host', 'gpu'],
+                          'cufft_in_place': ['gpu'], 'cublas_gemm': ['gpu']}
     if name in example_programs
-      test(name, example_programs[name], suite: suite, timeout: 300, is_parallel: suite == 'host')
+      test(name, example_programs[name], suite: suites, timeout: 300, is_parallel: false)
     endif
   endforeach
 endif
