@@ -44,7 +44,7 @@ CMAKE_PROJECT = """
 cmake_minimum_required(VERSION 3.16)
 project(application C)
 find_package(ndpitch 0.0 REQUIRED)
-find_package(ndpitch REQUIRED OPTIONAL_COMPONENTS mpi absent)
+find_package(ndpitch REQUIRED OPTIONAL_COMPONENTS mpi hdf5 absent)
 add_executable(heat heat.c heat_solver.c)
 target_link_libraries(heat PRIVATE ndpitch::ndpitch)
 if(TARGET ndpitch::static)
@@ -55,6 +55,16 @@ if(ndpitch_mpi_FOUND)
   add_executable(ranks ranks.c)
   target_link_libraries(ranks PRIVATE ndpitch::mpi)
 endif()
+if(ndpitch_hdf5_FOUND)
+  add_executable(dataset dataset.c)
+  target_link_libraries(dataset PRIVATE ndpitch::hdf5)
+endif()
+"""
+
+HDF5_APP = """
+#include <ndpitch/hdf5.h>
+
+int main(void) { return H5open() < 0 || pit_hdf5_load(NULL, -1, "a", PIT_HOST) == PIT_OK; }
 """
 
 HEADERS_ONLY_APP = """
@@ -150,7 +160,9 @@ class Installed(unittest.TestCase):
     def configure(self, name, lists):
         if not shutil.which("cmake"):
             self.skipTest("no CMake")
-        project = new_project(self.folder / name, {"CMakeLists.txt": lists, "ranks.c": MPI_APP})
+        project = new_project(
+            self.folder / name, {"CMakeLists.txt": lists, "ranks.c": MPI_APP, "dataset.c": HDF5_APP}
+        )
         prefix = f"-DCMAKE_PREFIX_PATH={self.folder}{OPTIONS['prefix']}"
         if OPTIONS["libdir"] == "lib64":  # On Debian, CMake does not look there.
             prefix += "/lib64/cmake"
@@ -164,7 +176,9 @@ class Installed(unittest.TestCase):
         if OPTIONS["default_library"] != "shared":
             self.assertNotIn("libndpitch", run("readelf", "--dynamic", build / "heat-static"))
             check_heat(build / "heat-static")
-        self.assertEqual((build / "ranks").exists(), (self.libdir / "libndpitch-mpi.so").exists())
+        for part, program in {"mpi": "ranks", "hdf5": "dataset"}.items():
+            installed = (self.libdir / f"libndpitch-{part}.so").exists()
+            self.assertEqual((build / program).exists(), installed)
 
     def test_find_package_refuses_what_is_not_there(self):
         for wish, words in {
