@@ -2,7 +2,7 @@
  * move. The weights are a least-squares fit to timings of many tiles of many moves on an H100. */
 #include "plan/tile.h"
 
-enum { RESIDENT_BLOCKS = 1000, PLENTY_SHARED_BYTES = 28000 };
+enum { RESIDENT_BLOCKS = 900, BRIEF_BYTES = 10 << 20, PLENTY_SHARED_BYTES = 28000 };
 
 /* What a tile does beyond moving its payload, as the bytes that would take as long. */
 static double work_bytes(const pit_tile_arguments *tile, int64_t unit_bytes) {
@@ -19,11 +19,19 @@ static double work_bytes(const pit_tile_arguments *tile, int64_t unit_bytes) {
          0.17 * tile->column_copies * tile->copy_entries;
 }
 
+/* A brief move is over before one wave of blocks can hide the next, so it wants a single, full
+ * wave. */
+static double wave_cost(double tiles, double move_bytes) {
+  double mismatch = tiles > RESIDENT_BLOCKS ? tiles / RESIDENT_BLOCKS : RESIDENT_BLOCKS / tiles;
+  double brevity = move_bytes > BRIEF_BYTES ? BRIEF_BYTES / move_bytes : 1;
+  return 0.1 * mismatch * brevity * brevity;
+}
+
 double pit_tile_cost(const pit_launch *launch, const pit_move *move, int64_t unit_bytes) {
   const pit_tile_arguments *tile = &launch->arguments.tile;
   double payload_bytes = (double)pit_move_count(move) / tile->tiles;
   double crowding =
       (double)pit_max(launch->shared_bytes - (int64_t)PLENTY_SHARED_BYTES, 0) / 550000;
-  double idling = 0.1 * RESIDENT_BLOCKS / tile->tiles;
-  return 1 + work_bytes(tile, unit_bytes) / payload_bytes + crowding + idling;
+  return 1 + work_bytes(tile, unit_bytes) / payload_bytes + crowding +
+         wave_cost(tile->tiles, (double)pit_move_count(move));
 }
