@@ -1,5 +1,7 @@
 #include "bench_gpu.h"
 
+#include <threads.h>
+
 void bench_check_cuda(cudaError_t error, const char *file, int line) {
   if (error != cudaSuccess) bench_fail("%s:%d: %s", file, line, cudaGetErrorString(error));
 }
@@ -11,9 +13,19 @@ void bench_require_gpu(void) {
   exit(77);
 }
 
+/* For some milliseconds after memory is freed or allocated, everything runs up to 15% slower. */
+static void let_memory_settle(void) {
+  static size_t last_free_bytes;
+  size_t free_bytes, total_bytes;
+  BENCH_CUDA(cudaMemGetInfo(&free_bytes, &total_bytes));
+  if (free_bytes != last_free_bytes) thrd_sleep(&(struct timespec){.tv_nsec = 50000000}, NULL);
+  last_free_bytes = free_bytes;
+}
+
 double bench_gpu_seconds(bench_call call, void *context, cudaStream_t stream,
                          bench_repeats repeats) {
   bench_check_repeats(repeats);
+  let_memory_settle();
   cudaEvent_t marks[BENCH_MAX_SAMPLES + 1] = {0};
   for (int i = 0; i <= repeats.samples; i++) BENCH_CUDA(cudaEventCreate(&marks[i]));
 
