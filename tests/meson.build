@@ -28,6 +28,8 @@ test_include = private_include + include_directories('.')
 subdir('double')
 subdir('support')
 
+run_example = files('run_example.py')
+
 subdir('bench')
 subdir('core')
 subdir('host')

@@ -30,8 +30,9 @@ endif
 if get_option('examples')
   foreach name, suites : {'vlasov': ['host', 'gpu'], 'lattice_boltzmann': ['host', 'gpu'],
                           'cufft_in_place': ['gpu'], 'cublas_gemm': ['gpu']}
-    if name in example_programs
-      test(name, example_programs[name], suite: suites, timeout: 300, is_parallel: false)
-    endif
+    foreach suite : name in example_programs ? suites : []
+      test(name, python, args: [run_example, suite, example_programs[name]], suite: suite,
+        timeout: 300, is_parallel: suite == 'host')
+    endforeach
   endforeach
 endif

@@ -26,7 +26,7 @@ endif
 if get_option('examples')
   foreach name : ['many_buffers', 'ping_pong', 'rigid_bodies', 'structs_with_strings', 'texture']
     foreach suite : (name == 'texture' ? [] : ['host']) + (have_cuda ? ['gpu'] : [])
-      test(name, python, args: [files('run_example.py'), suite, example_programs[name]],
+      test(name, python, args: [run_example, suite, example_programs[name]],
         suite: suite, is_parallel: suite == 'host', timeout: 300)
     endforeach
   endforeach

@@ -1,6 +1,7 @@
 """Runs an example that checks its own result: run_example.py host|gpu PROGRAM."""
 
 import os
+import re
 import subprocess
 import sys
 
@@ -15,9 +16,9 @@ def main(suite, program):
     print(done.stdout)
     if done.returncode != 0:
         return done.returncode
-    if suite == "gpu" and "in host memory" in done.stdout:
+    if suite == "gpu" and ("in host memory" in done.stdout or "on the CPU" in done.stdout):
         return SKIPPED
-    return 0 if done.stdout.endswith(": 0 mistakes\n") else 1
+    return 0 if re.search(r"(: 0 mistakes|, 0 wrong|error \S+)\n$", done.stdout) else 1
 
 
 if __name__ == "__main__":
