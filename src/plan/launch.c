@@ -6,8 +6,9 @@
 #include "plan/tile.h"
 
 enum {
-  LONG_RUN_BYTES = 512,   /* Runs from here up need no tile to be read and written well. */
-  ENGINE_UP_BYTES = 4096, /* Rows from here up cross a link at full speed in CUDA's own copy. */
+  LONG_RUN_BYTES = 512,       /* Runs from here up need no tile to be read and written well. */
+  ENGINE_UP_BYTES = 1024,     /* Rows from here up cross a link at full speed in CUDA's own copy. */
+  LONG_LINK_RUN_BYTES = 4096, /* Runs from here up cross a link well in any order. */
   ENGINE_DOWN_BYTES = 1000,
   ENGINE_GAPPED_DOWN_BYTES = 64, /* Kernels write rows with gaps more slowly across a link. */
   CONSTANT_BYTES = 64 << 10,     /* the size of constant memory */
@@ -203,7 +204,7 @@ bool pit_wants_two_passes(const pit_move *move, pit_link link) {
     return false;
   int64_t run_bytes = move->axes[0].extent * pit_axis_stride(&move->axes[0], far);
   if (pit_move_contiguous_bytes(move, far) == run_bytes) return false;
-  if (!pit_move_keeps_order(move)) return run_bytes < ENGINE_UP_BYTES;
+  if (!pit_move_keeps_order(move)) return run_bytes < LONG_LINK_RUN_BYTES;
   return !pit_move_converts(move) && pit_move_grain(move) < 4;
 }
 

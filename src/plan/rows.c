@@ -52,12 +52,15 @@ static bool plan_rows(pit_launch *launch, pit_kernel kernel, const pit_move *mov
 }
 
 /* Words need no edges, but their warps may split sectors. That does no harm in rows of a sector or
- * less, in whole sectors, or in a dense destination, which they write in whole lines. */
+ * less, in whole sectors, or in a dense destination, which they write in whole lines. Whole lines
+ * are also what a link needs most. */
 static bool suits_words(const pit_move *move, int64_t grain, pit_link link) {
   int64_t run_bytes = move->axes[0].extent;
   if (run_bytes <= PIT_SECTOR_BYTES) return true;
   bool dense = move->rank > 1 && move->axes[1].dst_stride == run_bytes;
-  if (grain < PIT_CHUNK_BYTES) return dense && grain >= 4 && link == PIT_LINK_DST;
+  bool dense_src = move->rank > 1 && move->axes[1].src_stride == run_bytes;
+  if (grain >= 4 && (link == PIT_LINK_DST ? dense : link == PIT_LINK_SRC && dense_src)) return true;
+  if (grain < PIT_CHUNK_BYTES) return false;
   return dense || (pit_move_address_bits(move, PIT_DST) | run_bytes) % PIT_SECTOR_BYTES == 0;
 }
 
