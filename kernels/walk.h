@@ -26,11 +26,4 @@ PIT_INLINE void pit_step(pit_offsets *offsets, uint32_t *number, const pit_walk_
   offsets->src += index * axis->src_stride;
 }
 
-PIT_INLINE pit_offsets pit_walk(uint32_t number, const pit_walk_axis *axes, int rank) {
-  pit_offsets offsets = {0, 0};
-  PIT_NO_UNROLL
-  for (int axis = 0; axis < rank; axis++) pit_step(&offsets, &number, &axes[axis]);
-  return offsets;
-}
-
 #endif

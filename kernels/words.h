@@ -84,16 +84,8 @@ PIT_INLINE uint32_t pit_straddle(uint32_t low, uint32_t high, uint32_t bytes) {
 #endif
 }
 
-/* Element `index` of a chunk of elements of `bytes` each. Both are constants. */
-PIT_INLINE pit_chunk pit_extract(pit_chunk chunk, int index, int bytes) {
-  int first = index * bytes / 4;
-  if (bytes == 16) return chunk;
-  pit_chunk value = pit_one_word(chunk.word[first] >> (index * bytes % 4 * 8));
-  if (bytes == 8) value.word[1] = chunk.word[first + 1];
-  return value;
-}
-
-/* Its inverse, for a chunk that started as zeros and a value with zeros above `bytes`. */
+/* Sets element `index` of a chunk that started as zeros, from a value with zeros above `bytes`.
+ * `index` and `bytes` are constants. */
 PIT_INLINE void pit_insert(pit_chunk *chunk, int index, int bytes, pit_chunk value) {
   PIT_UNROLL
   for (int word = 0; word < (bytes + 3) / 4; word++)

@@ -226,7 +226,7 @@ static void explain_rows(pit_text *text, const pit_launch *launch) {
 }
 
 static void explain_side(pit_text *text, const pit_move *move, pit_side side) {
-  enum { SECTOR_BYTES = 32, ENOUGH_BYTES = 4096 };
+  enum { ENOUGH_BYTES = 4096 };
   const char *name = side == PIT_DST ? "destination" : "source";
   int64_t bytes = pit_move_contiguous_bytes(move, side), bits = bytes;
   if (bytes >= ENOUGH_BYTES || bytes == pit_move_bytes(move, side)) return;
@@ -238,7 +238,7 @@ static void explain_side(pit_text *text, const pit_move *move, pit_side side) {
   pit_move_span(move, side, &low, &high);
   if (bytes < LONG_RUN_BYTES / 2)
     pit_append(text, "\nheld back: only %" PRId64 " bytes are adjacent in the %s", bytes, name);
-  if ((bits | low) % SECTOR_BYTES != 0)
+  if ((bits | low) % PIT_SECTOR_BYTES != 0)
     pit_append(text,
                "\nheld back: %s rows are misaligned: they start or end inside a 32-byte sector",
                name);
