@@ -6,8 +6,6 @@
 
 #include "words.h"
 
-enum { PIT_SECTOR_BYTES = 32 };
-
 /* A row is a head, a body of whole sectors, and a tail. */
 typedef struct {
   int32_t head_bytes, edge_bytes; /* the edges are the head and the tail together */
@@ -37,16 +35,6 @@ static inline pit_row_parts pit_largest_parts(const char *first_row, int64_t str
   pit_row_parts parts = pit_split_row((const char *)(0 - least_head), run_bytes);
   parts.edge_bytes = pit_split_row((const char *)(grain - least_head), run_bytes).edge_bytes;
   return parts;
-}
-
-/* A sector that is written in part must be read from memory. Asking for it early is much faster
- * than leaving that to the cache. */
-PIT_INLINE void pit_prefetch(const char *address) {
-#ifdef __CUDA_ARCH__
-  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
-#else
-  (void)address;
-#endif
 }
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef PIT_KERNELS_THREAD_H
 #define PIT_KERNELS_THREAD_H
 
+#include <ndpitch/index/gpu.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -13,10 +14,8 @@
 
 #ifdef __CUDA_ARCH__
 #define PIT_UNROLL _Pragma("unroll")
-#define PIT_NO_UNROLL _Pragma("unroll 1")
 #else
 #define PIT_UNROLL
-#define PIT_NO_UNROLL
 #endif
 
 /* Where a thread is. Grids and blocks have one dimension. */

@@ -2,10 +2,11 @@
 
 #include "array/array.h"
 
+#include <ndpitch/index/gpu.h>
+
 enum {
   DRIVER_ALIGNMENT = 512,
   HOST_ALIGNMENT = 64,
-  SECTOR_BYTES = 32,
   WIDE_ROW_BYTES = 128, /* Rows from here up start on a sector, whatever that costs. */
   MAX_ALIGNMENT = 1 << 30
 };
@@ -50,7 +51,7 @@ static int64_t extent_at(const pit_row_plan *rows, int place) {
 }
 
 static int64_t thrifty_alignment(int64_t row_bytes, int64_t widest) {
-  int64_t least = row_bytes >= WIDE_ROW_BYTES ? SECTOR_BYTES : 1;
+  int64_t least = row_bytes >= WIDE_ROW_BYTES ? PIT_SECTOR_BYTES : 1;
   int64_t alignment = widest;
   while (alignment > least && pit_round_up(row_bytes, alignment) - row_bytes > row_bytes / 8)
     alignment /= 2;

@@ -1,6 +1,11 @@
 /* The device layer of a build without CUDA. */
 #include "array/error.h"
 #include "device/device.h"
+#include "device/graph.h"
+#include "device/packed.h"
+#include "device/process.h"
+#include "device/tensor_map.h"
+#include "device/texture.h"
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 /* NOLINTBEGIN(misc-unused-parameters, readability-non-const-parameter) */
@@ -17,6 +22,7 @@ pit_status pit_device_wait(pit_stream stream) { return PIT_OK; }
 pit_status pit_fence_place(pit_fence *fence, pit_stream stream) { return PIT_OK; }
 pit_status pit_fence_wait(pit_fence fence) { return PIT_OK; }
 void pit_fence_destroy(pit_fence fence) {}
+pit_status pit_device_hand_over(pit_stream later, pit_stream earlier) { return PIT_OK; }
 pit_status pit_device_trim(void) { return PIT_OK; }
 
 pit_status pit_device_place(pit_block *block) { return absent(); }
@@ -40,5 +46,36 @@ pit_status pit_device_launch(const pit_launch *launches, int64_t count, int devi
   return absent();
 }
 pit_status pit_device_fill(const pit_move *move, int device, pit_stream stream) { return absent(); }
+pit_status pit_device_processors(int *count, int device) { return absent(); }
+
+pit_status pit_device_select(int device) { return absent(); }
+pit_status pit_device_pin(void *memory, int64_t size_bytes) { return absent(); }
+pit_status pit_device_unpin(void *memory) { return absent(); }
+
+pit_status pit_device_upload_packed(const pit_packed_block *block, pit_stream stream) {
+  return absent();
+}
+pit_status pit_device_download_packed(const pit_packed_block *block, pit_stream stream) {
+  return absent();
+}
+pit_status pit_device_replay(pit_graph_body *body, const void *context, int64_t times, int device,
+                             pit_stream stream) {
+  return absent();
+}
+pit_status pit_device_make_texture(pit_block *block, const pit_texture_source *source,
+                                   const pit_texture_options *options) {
+  return absent();
+}
+pit_status pit_device_destroy_texture(const pit_block *block) { return absent(); }
+pit_status pit_device_make_array(pit_block *block, const pit_texels *texels, bool layered) {
+  return absent();
+}
+pit_status pit_device_destroy_array(const pit_block *block) { return absent(); }
+pit_status pit_device_copy_slab(const pit_array_slab *slab, pit_stream stream) { return absent(); }
+
+pit_status pit_device_encode_tensor_map(struct CUtensorMap_st *out, const pit_tensor_plan *plan,
+                                        int device) {
+  return absent();
+}
 
 /* NOLINTEND(misc-unused-parameters, readability-non-const-parameter) */

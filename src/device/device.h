@@ -35,6 +35,9 @@ PIT_PRIVATE_API pit_status pit_fence_place(pit_fence *fence, pit_stream stream);
 PIT_PRIVATE_API pit_status pit_fence_wait(pit_fence fence);
 PIT_PRIVATE_API void pit_fence_destroy(pit_fence fence);
 
+/* Makes `later` wait for the work that `earlier` has now. They may be on different devices. */
+pit_status pit_device_hand_over(pit_stream later, pit_stream earlier);
+
 /* Sets the device and the context of a block that is about to be allocated. */
 pit_status pit_device_place(pit_block *block);
 
@@ -67,5 +70,8 @@ pit_status pit_device_launch(const pit_launch *launches, int64_t count, int devi
                              pit_stream stream);
 
 pit_status pit_device_fill(const pit_move *move, int device, pit_stream stream);
+
+/* The number of multiprocessors, for launches that should fill a GPU exactly. */
+pit_status pit_device_processors(int *count, int device);
 
 #endif

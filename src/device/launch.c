@@ -77,3 +77,8 @@ pit_status pit_device_launch(const pit_launch *launches, int64_t count, int devi
 pit_status pit_device_fill(const pit_move *move, int device, pit_stream stream) {
   PIT_IN_LANE(device, &stream, pit_plan_fill(move, (pit_launch_sink){launch_now, &lane}));
 }
+
+pit_status pit_device_processors(int *count, int device) {
+  PIT_IN_LANE(device, NULL,
+              PIT_CUDA(cudaDeviceGetAttribute(count, cudaDevAttrMultiProcessorCount, device)));
+}

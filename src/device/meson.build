@@ -1,13 +1,4 @@
-device_sources = files('context.c', 'lane.c', 'launch.c', 'memory.c', 'pool.c', 'staging.c',
-  'stream.c', 'trace.c', 'transfer.c')
+device_sources = files('context.c', 'graph.c', 'lane.c', 'launch.c', 'memory.c', 'packed.c',
+  'pool.c', 'process.c', 'staging.c', 'stream.c', 'tensor_map.c', 'texture.c', 'trace.c',
+  'transfer.c')
 absent_sources = files('absent.c', 'trace.c')
-device_sources += files('graph.c', 'packed.c', 'texture.c')
-absent_sources += files('absent_containers.c')
-device_sources += files('process.c')
-absent_sources += files('absent_process.c')
-device_sources += files('processors.c')
-absent_sources += files('absent_processors.c')
-device_sources += files('hand_over.c')
-absent_sources += files('absent_hand_over.c')
-device_sources += files('tensor_map.c')
-absent_sources += files('absent_tensor_map.c')

@@ -1,4 +1,4 @@
-/* Waiting for streams. With no GPU there is nothing to wait for. */
+/* Waiting for streams, and order between them. With no GPU there is nothing to wait for. */
 #include "device/lane.h"
 
 pit_status pit_device_refuse_capture(pit_stream stream, const char *reason) {
@@ -43,4 +43,17 @@ static pit_status destroy(pit_fence fence) {
 
 void pit_fence_destroy(pit_fence fence) {
   if (fence) destroy(fence);
+}
+
+static pit_status join(pit_stream stream, pit_fence fence) {
+  PIT_IN_LANE(PIT_ANY_DEVICE, &stream, PIT_CUDA(cudaStreamWaitEvent(lane.stream, fence, 0)));
+}
+
+pit_status pit_device_hand_over(pit_stream later, pit_stream earlier) {
+  if (later == earlier || pit_device_count() == 0) return PIT_OK;
+  pit_fence fence = NULL;
+  pit_status status = pit_fence_place(&fence, earlier);
+  if (status == PIT_OK) status = join(later, fence);
+  pit_fence_destroy(fence);
+  return status;
 }

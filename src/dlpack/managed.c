@@ -1,5 +1,5 @@
 /* Who frees the memory behind a tensor, and when its contents are ready. */
-#include "device/hand_over.h"
+#include "device/device.h"
 #include "dlpack/tensor.h"
 
 /* An imported tensor is booked as memory from the application's allocator, with itself as the

@@ -1,7 +1,6 @@
 #include "ops/reduce_gpu.h"
 
 #include "device/device.h"
-#include "device/processors.h"
 #include "plan/limits.h"
 #include "plan/reduce_launch.h"
 

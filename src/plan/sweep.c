@@ -3,6 +3,8 @@
 
 #include "array/numbers.h"
 
+#include <ndpitch/index/gpu.h>
+
 enum {
   /* A kernel may have 48 KiB without asking; the rest is left for its own shared variables. */
   MAX_SHARED_BYTES = 40 * 1024,
@@ -11,7 +13,6 @@ enum {
   MIN_BUNDLE_LINES = 4,
   MAX_STAGING_WARPS = 4,
   DIRECT_WARPS = 8,
-  SECTOR_BYTES = 32,
   CACHE_LINE_BYTES = 128
 };
 
@@ -47,7 +48,7 @@ static int64_t shrunk(pit_sweep *sweep, int64_t lines, int64_t least, int64_t mo
 /* Whether neighbouring lines form rows that end at a gap inside a sector. */
 static bool has_ragged_rows(const pit_sweep_array *array) {
   int64_t row_bytes = array->radix[0].value * array->stride_bytes[0];
-  return array->stride_bytes[0] == array->element_bytes && row_bytes % SECTOR_BYTES != 0 &&
+  return array->stride_bytes[0] == array->element_bytes && row_bytes % PIT_SECTOR_BYTES != 0 &&
          array->step_bytes != row_bytes;
 }
 

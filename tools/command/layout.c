@@ -2,8 +2,9 @@
 #include "command.h"
 
 #include <errno.h>
+#include <ndpitch/index/gpu.h>
 
-enum { WARP_THREADS = 32, SECTOR_BYTES = 32 };
+enum { WARP_THREADS = 32 };
 
 static const char usage[] =
     "usage: ndpitch layout DTYPE SHAPE [OPTIONS]\n"
@@ -35,12 +36,12 @@ void print_title(FILE *file, const pit_array *array) {
  * at the same place, 32 strides on. */
 static uint32_t line_starts(const pit_layout *layout, int axis) {
   const pit_array *array = &layout->array;
-  uint32_t starts = 1u << layout->offset_bytes % SECTOR_BYTES;
+  uint32_t starts = 1u << layout->offset_bytes % PIT_SECTOR_BYTES;
   for (int other = 0; other < array->shape.rank; other++) {
-    int shift = other == axis ? 0 : (int)(array->stride_bytes[other] % SECTOR_BYTES);
-    for (int index = 1; shift > 0 && index < array->shape.at[other] && index < SECTOR_BYTES;
+    int shift = other == axis ? 0 : (int)(array->stride_bytes[other] % PIT_SECTOR_BYTES);
+    for (int index = 1; shift > 0 && index < array->shape.at[other] && index < PIT_SECTOR_BYTES;
          index++)
-      starts |= starts << shift | starts >> (SECTOR_BYTES - shift);
+      starts |= starts << shift | starts >> (PIT_SECTOR_BYTES - shift);
   }
   return starts;
 }
@@ -50,7 +51,8 @@ static int64_t sectors_touched(int start, int64_t threads, int64_t stride_bytes,
   int64_t count = 0, previous = -1;
   for (int64_t thread = 0; thread < threads; thread++) {
     int64_t address = start + thread * stride_bytes;
-    int64_t first = address / SECTOR_BYTES, last = (address + element_bytes - 1) / SECTOR_BYTES;
+    int64_t first = address / PIT_SECTOR_BYTES,
+            last = (address + element_bytes - 1) / PIT_SECTOR_BYTES;
     count += last - first + (first != previous);
     previous = last;
   }
@@ -65,7 +67,7 @@ static void print_axis(const pit_layout *layout, int axis) {
          array->stride_bytes[axis]);
   uint32_t starts = line_starts(layout, axis);
   int64_t least = INT64_MAX, most = 0;
-  for (int start = 0; start < SECTOR_BYTES; start++) {
+  for (int start = 0; start < PIT_SECTOR_BYTES; start++) {
     if (!(starts >> start & 1)) continue;
     int64_t count = sectors_touched(start, threads, array->stride_bytes[axis], element_bytes);
     least = count < least ? count : least;
@@ -74,7 +76,7 @@ static void print_axis(const pit_layout *layout, int axis) {
   printf("  %" PRId64, least);
   if (most > least) printf(" to %" PRId64, most);
   printf(" for %" PRId64 " threads, at best %" PRId64 "\n", threads,
-         (threads * element_bytes + SECTOR_BYTES - 1) / SECTOR_BYTES);
+         (threads * element_bytes + PIT_SECTOR_BYTES - 1) / PIT_SECTOR_BYTES);
 }
 
 static void print_size(int64_t size_bytes) {

@@ -29,14 +29,6 @@ template <int bytes, bool is_load> PIT_INDEX_FUNCTION void pit_move_word(char *s
   *static_cast<pit_word<bytes> *>(to) = *static_cast<pit_word<bytes> *>(from);
 }
 
-PIT_INDEX_FUNCTION void pit_prefetch_element(const char *element) {
-#ifdef __CUDA_ARCH__
-  asm volatile("prefetch.global.L2 [%0];" ::"l"(element));
-#else
-  (void)element;
-#endif
-}
-
 /* One lane's part in one bundle. The warp must finish each phase before it starts the next:
  * `locate`, `move<true>`, the work on the lines, `move<false>`. */
 class pit_bundle_lane {
@@ -138,7 +130,7 @@ private:
     for (pit_u32 column = row_lines - 1 - pit_split32(&row, array.radix[0]); column < line_count();
          column += row_lines)
       for (pit_u32 i = lane; i < array.span.value; i += PIT_WARP_LANES)
-        pit_prefetch_element(array.data + offset_bytes[column] + i * array.step_bytes);
+        pit_prefetch(array.data + offset_bytes[column] + i * array.step_bytes);
   }
 
   const pit_sweep *sweep;

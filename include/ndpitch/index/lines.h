@@ -7,15 +7,10 @@
 #define NDPITCH_INDEX_LINES_H
 
 #include <ndpitch/index/divide.h>
+#include <ndpitch/index/gpu.h>
 
 /** The most arrays that one sweep can bind. */
 #define PIT_SWEEP_MAX_ARRAYS 8
-
-#ifdef __CUDA_ARCH__
-#define PIT_NO_UNROLL _Pragma("unroll 1")
-#else
-#define PIT_NO_UNROLL
-#endif
 
 enum { PIT_SWEEP_AXES = 16, PIT_WARP_LANES = 32 };
 enum { PIT_LINES_READ = 1, PIT_LINES_WRITTEN = 2 };
