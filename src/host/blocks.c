@@ -19,8 +19,9 @@ static bool is_direct(const pit_host_plan *plan) {
 /* The partial lines at the ends of a streamed run are read before they are written. */
 static void prefetch_ends(const char *dst, int64_t offset, int64_t size_bytes) {
   int64_t start = pit_address(dst) + offset;
-  if (start % PIT_LINE_BYTES != 0) pit_prefetch(dst, offset, false);
-  if ((start + size_bytes) % PIT_LINE_BYTES != 0) pit_prefetch(dst, offset + size_bytes, false);
+  if (start % PIT_LINE_BYTES != 0) pit_prefetch_line(dst, offset, false);
+  if ((start + size_bytes) % PIT_LINE_BYTES != 0)
+    pit_prefetch_line(dst, offset + size_bytes, false);
 }
 
 /* ---- Adjacent elements ---- */
@@ -162,7 +163,7 @@ static void prefetch_columns(const pit_tile *tile, int64_t first, int64_t end, i
   for (int64_t x = first; x < end; x++) {
     int64_t start = tile->src_columns[x] + tile->src_rows[0] + offset;
     for (int64_t at = 0; at < column_bytes + PIT_LINE_BYTES; at += PIT_LINE_BYTES)
-      pit_prefetch(tile->src, start + pit_min(at, column_bytes - 1), false);
+      pit_prefetch_line(tile->src, start + pit_min(at, column_bytes - 1), false);
   }
 }
 

@@ -19,8 +19,8 @@ static inline bool pit_is_word(int64_t run_bytes) {
 
 /* Asks for a line that will be read, or soon written. The address may lie outside any array, so it
  * is not formed by pointer arithmetic. */
-static inline __attribute__((always_inline)) void pit_prefetch(const char *base, int64_t offset,
-                                                               bool for_writing) {
+static inline __attribute__((always_inline)) void
+pit_prefetch_line(const char *base, int64_t offset, bool for_writing) {
   /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
   const void *address = (const void *)((uintptr_t)base + (uintptr_t)offset);
   if (for_writing)

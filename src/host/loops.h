@@ -53,20 +53,20 @@ SPECIALISED void copy_run(char *dst, const char *src, int64_t run_bytes, int wor
     int64_t last = run_bytes - PIT_LINE_BYTES;
     int64_t at = 0;
     if (ahead_in_dst && run_bytes >= ALIGNED_RUN_BYTES) {
-      pit_prefetch(prefetched, ahead_bytes, ahead_in_dst);
+      pit_prefetch_line(prefetched, ahead_bytes, ahead_in_dst);
       copy_word(dst, src, PIT_LINE_BYTES);
       at = PIT_LINE_BYTES - (pit_address(dst) & (PIT_LINE_BYTES - 1));
     }
     for (; at < last; at += PIT_LINE_BYTES) {
-      pit_prefetch(prefetched, at + ahead_bytes, ahead_in_dst);
+      pit_prefetch_line(prefetched, at + ahead_bytes, ahead_in_dst);
       copy_word(dst + at, src + at, PIT_LINE_BYTES);
     }
-    pit_prefetch(prefetched, last + ahead_bytes, ahead_in_dst);
-    pit_prefetch(prefetched, run_bytes - 1 + ahead_bytes, ahead_in_dst);
+    pit_prefetch_line(prefetched, last + ahead_bytes, ahead_in_dst);
+    pit_prefetch_line(prefetched, run_bytes - 1 + ahead_bytes, ahead_in_dst);
     copy_word(dst + last, src + last, PIT_LINE_BYTES);
     return;
   }
-  if (word_bytes >= PIT_LANE_BYTES) pit_prefetch(prefetched, ahead_bytes, ahead_in_dst);
+  if (word_bytes >= PIT_LANE_BYTES) pit_prefetch_line(prefetched, ahead_bytes, ahead_in_dst);
   copy_word(dst, src, word_bytes);
   if (__builtin_constant_p(run_bytes) && run_bytes == word_bytes) return;
   copy_word(dst + run_bytes - word_bytes, src + run_bytes - word_bytes, word_bytes);
@@ -164,8 +164,8 @@ SPECIALISED void shuffle_planes(pit_planes work, int planes, bool to_records, in
   for (; !to_records && at + step <= work.count; at += step) {
     for (int plane = 0; plane < planes; plane++) {
       int64_t ahead = plane * work.plane_stride + at * run_bytes + STORES_AHEAD_BYTES;
-      pit_prefetch(work.dst, ahead, true);
-      pit_prefetch(work.dst, ahead + PIT_LINE_BYTES, true);
+      pit_prefetch_line(work.dst, ahead, true);
+      pit_prefetch_line(work.dst, ahead + PIT_LINE_BYTES, true);
     }
     shuffle_records(work.dst, work.src, work.plane_stride, at, step, planes, false, run_bytes);
   }
@@ -297,7 +297,7 @@ SPECIALISED void prefetch_band(const pit_tile *tile, int64_t x, int64_t top, int
   }
   PIT_UNROLL
   for (int64_t y = 0; y < rows; y++)
-    pit_prefetch(tile->dst, tile->dst_rows[top + y] + x * run_bytes, true);
+    pit_prefetch_line(tile->dst, tile->dst_rows[top + y] + x * run_bytes, true);
 }
 
 /* Within a core's caches it is the stores that wait, so this follows a band of the destination's
@@ -344,9 +344,9 @@ SPECIALISED void transpose_by_columns(pit_tile tile, int run_bytes) {
     for (int64_t top = 0; top < tile.height; top += line) {
       for (int64_t x = next; x < pit_min(next + line, tile.width); x++) {
         int64_t column = tile.src_columns[x] + ahead_bytes;
-        pit_prefetch(tile.src, column + top * run_bytes, false);
+        pit_prefetch_line(tile.src, column + top * run_bytes, false);
         if (top + line >= tile.height)
-          pit_prefetch(tile.src, column + tile.height * run_bytes - 1, false);
+          pit_prefetch_line(tile.src, column + tile.height * run_bytes - 1, false);
       }
       transpose_lines(&tile, left, top, run_bytes);
     }
@@ -362,7 +362,7 @@ SPECIALISED void transpose_short_columns(pit_tile tile, int run_bytes) {
   if (width < across) width = 0;
   for (int64_t x = 0; x < width; x += across) {
     for (int64_t at = 0; at < across * column_bytes; at += PIT_LINE_BYTES)
-      pit_prefetch(tile.src, x * column_bytes + at + LOADS_AHEAD_BYTES, false);
+      pit_prefetch_line(tile.src, x * column_bytes + at + LOADS_AHEAD_BYTES, false);
     transpose_squares(&tile, pit_min(x, width - across), 0, tile.height, run_bytes);
   }
   tile.dst += width * run_bytes;
