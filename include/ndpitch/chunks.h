@@ -47,8 +47,8 @@ PIT_API pit_status pit_downloader_create(pit_chunks **out, const pit_array *src,
 PIT_API int pit_chunks_next(pit_chunks *chunks, pit_host_chunk *chunk);
 
 /** Ends a pass, reports its first failure, and starts again at row 0. An upload is then queued on
- *  the stream in full. A download may end early. An upload that does is an error: only the chunks
- *  that `pit_chunks_next` took back are written. */
+ *  the stream in full. A download may end early. An upload that ends before its last chunk was lent
+ *  is an error: only the chunks that `pit_chunks_next` took back are written. */
 PIT_API __attribute__((warn_unused_result)) pit_status pit_chunks_finish(pit_chunks *chunks);
 
 /** Frees the ring, after waiting for the GPU. Abandons an unfinished pass. NULL is fine. */

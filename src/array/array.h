@@ -14,6 +14,8 @@ pit_status pit_check_space(pit_space space);
 /* Whether `from` converts to `to`. Both are valid. */
 PIT_PRIVATE_API pit_status pit_check_conversion(pit_dtype to, pit_dtype from);
 
+pit_status pit_check_same_dtype(pit_dtype expected, pit_dtype found);
+
 /* Rank, extents and total size. `dtype` is valid. */
 PIT_PRIVATE_API pit_status pit_check_shape(const pit_dims *shape, pit_dtype dtype);
 
@@ -42,6 +44,11 @@ pit_status pit_set_halo(pit_array *array, const pit_dims *halo);
 
 /* The number of elements of a valid shape. */
 PIT_PRIVATE_API int64_t pit_shape_count(const pit_dims *shape);
+
+/* Whether work on it runs on a GPU, in a stream's order, rather than on the CPU. */
+static inline bool pit_gpu_works_on(const pit_array *array) {
+  return array->space == PIT_DEVICE || array->space == PIT_MANAGED;
+}
 
 /* The extent of an axis with its halo. */
 static inline int64_t pit_full_extent(const pit_array *array, int axis) {

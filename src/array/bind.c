@@ -33,11 +33,7 @@ pit_status pit_check_view(void *view, pit_view_type type, const pit_array *array
   if (array->shape.rank != type.rank)
     return pit_fail(PIT_ERROR_SHAPE, "expected an array of rank %d, found rank %d", type.rank,
                     array->shape.rank);
-  if (array->dtype != type.dtype)
-    return pit_fail(PIT_ERROR_DTYPE,
-                    "expected %s elements of %" PRId64 " bytes, found %s of %" PRId64,
-                    pit_dtype_name(type.dtype), PIT_DTYPE_BYTES(type.dtype),
-                    pit_dtype_name(array->dtype), PIT_DTYPE_BYTES(array->dtype));
+  PIT_TRY(pit_check_same_dtype(type.dtype, array->dtype));
   return check_alignment(array, type.alignment_bytes);
 }
 

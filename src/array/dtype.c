@@ -35,6 +35,14 @@ pit_status pit_check_dtype(pit_dtype dtype) {
   return pit_fail(PIT_ERROR_DTYPE, "expected a dtype such as PIT_F32, found %" PRId32, dtype);
 }
 
+pit_status pit_check_same_dtype(pit_dtype expected, pit_dtype found) {
+  if (found == expected) return PIT_OK;
+  return pit_fail(PIT_ERROR_DTYPE,
+                  "expected %s elements of %" PRId64 " bytes, found %s of %" PRId64,
+                  pit_dtype_name(expected), PIT_DTYPE_BYTES(expected), pit_dtype_name(found),
+                  PIT_DTYPE_BYTES(found));
+}
+
 pit_status pit_check_conversion(pit_dtype to, pit_dtype from) {
   if (to == from) return PIT_OK;
   if (PIT_DTYPE_KIND(to) == PIT_KIND_OPAQUE || PIT_DTYPE_KIND(from) == PIT_KIND_OPAQUE)

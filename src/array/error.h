@@ -24,6 +24,11 @@ static inline pit_status pit_named(const char *name, pit_status status) {
   return status;
 }
 
+/* For work whose clean-up must run, and may fail too. Evaluate the work first. */
+static inline pit_status pit_first_failure(pit_status work, pit_status clean_up) {
+  return work != PIT_OK ? work : clean_up;
+}
+
 #define PIT_TRY(call)                                                                              \
   do {                                                                                             \
     pit_status tried = (call);                                                                     \

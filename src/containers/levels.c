@@ -159,8 +159,8 @@ static pit_status run(stretch work, pit_stream stream) {
   const pit_array *level = &work.levels->level[0];
   stretch cycles = work;
   cycles.steps = pit_round_up(GRAPH_STEPS, work.levels->count);
-  bool on_gpu = level->space == PIT_DEVICE || level->space == PIT_MANAGED;
-  if (on_gpu && pit_shape_count(&level->shape) > 0 && work.steps >= 2 * cycles.steps) {
+  if (pit_gpu_works_on(level) && pit_shape_count(&level->shape) > 0 &&
+      work.steps >= 2 * cycles.steps) {
     pit_status status = pit_device_replay(capture_cycles, &cycles, work.steps / cycles.steps,
                                           level->device, stream);
     /* Nothing was enqueued if the stream is being captured, or a step cannot be. */

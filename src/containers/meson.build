@@ -1,4 +1,3 @@
-portable_sources += files('chunks.c')
-portable_sources += files('record_copy.c', 'record_transfer.c', 'record_type.c', 'records.c')
-portable_sources += files('deep.c', 'levels.c', 'members.c', 'pointers.c', 'ragged.c',
-  'ragged_buffers.c', 'symbols.c', 'texture.c')
+portable_sources += files('chunks.c', 'cuda_array.c', 'deep.c', 'deep_back.c', 'levels.c',
+  'members.c', 'pointers.c', 'ragged.c', 'ragged_buffers.c', 'record_copy.c', 'record_transfer.c',
+  'record_type.c', 'records.c', 'symbols.c', 'texels.c', 'texture.c')

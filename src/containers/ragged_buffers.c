@@ -104,7 +104,7 @@ static pit_status run(const pit_ragged *ragged, void *const *buffers, int64_t co
   const pit_array *values = &ragged->values;
   int64_t element_bytes = PIT_DTYPE_BYTES(values->dtype);
   int64_t size_bytes = values->shape.at[0] * element_bytes;
-  bool on_gpu = values->space == PIT_DEVICE || values->space == PIT_MANAGED;
+  bool on_gpu = pit_gpu_works_on(values);
   exchange whole = {pit_ragged_host_layout(ragged), element_bytes, buffers, uploads,
                     size_bytes >= CACHED_BYTES || (uploads && on_gpu)};
   for (int64_t row = 0; row < count; row++) PIT_TRY(check_buffer(&whole, row, values));

@@ -54,12 +54,10 @@ pit_status pit_take_row_beside(pit_array *row, const pit_array *neighbour, pit_d
 }
 
 pit_status pit_return_row(const pit_array *row, pit_status status, pit_stream stream) {
-  pit_status returned = PIT_OK;
   if (row->space == PIT_DEVICE)
-    returned = pit_scratch_return(row->data, row->device, stream);
-  else
-    free(row->data);
-  return status != PIT_OK ? status : returned;
+    return pit_first_failure(status, pit_scratch_return(row->data, row->device, stream));
+  free(row->data);
+  return status;
 }
 
 static bool same_worker(const pit_array *a, const pit_array *b) {

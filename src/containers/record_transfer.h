@@ -24,10 +24,6 @@ pit_record_end pit_end_of_structs(const pit_array *structs);
 pit_status pit_transfer_records(const pit_record_end *dst, const pit_record_end *src,
                                 const pit_record_type *type, int64_t count, pit_stream stream);
 
-static inline bool pit_gpu_works_on(const pit_array *memory) {
-  return memory->space == PIT_DEVICE || memory->space == PIT_MANAGED;
-}
-
 /* A dense row of scratch memory, for whoever works on `neighbour`, in the order of `stream`. */
 pit_status pit_take_row_beside(pit_array *row, const pit_array *neighbour, pit_dtype dtype,
                                int64_t count, pit_stream stream);

@@ -34,8 +34,7 @@ static pit_status publish_in_graph(const pit_array *variable, const void *value,
                           &(pit_alloc_options){.skip_zeroing = 1}, stream));
   pit_status status = pit_fill(&scratch, variable->dtype, value, stream);
   if (status == PIT_OK) status = pit_copy(variable, &scratch, stream);
-  pit_status freed = pit_free_async(&scratch, stream);
-  return status != PIT_OK ? status : freed;
+  return pit_first_failure(status, pit_free_async(&scratch, stream));
 }
 
 static pit_status publish(const pit_symbol *symbol, const void *value, pit_stream stream) {

@@ -3,7 +3,6 @@
 #include "device/device.h"
 #include "hdf5/types.h"
 #include "io/blocks.h"
-#include "io/npy.h"
 #include "plan/whole_dst.h"
 
 #include <ndpitch/hdf5.h>

@@ -6,6 +6,11 @@
 
 #include <limits.h>
 
+/* Gives `status`; a failure's message then starts with `path`, unless that is NULL. */
+static inline pit_status pit_name_path(const char *path, pit_status status) {
+  return path ? pit_named(path, status) : status;
+}
+
 /* Opens a regular file. The caller closes `*descriptor`. */
 pit_status pit_input_open(int *descriptor, int64_t *size_bytes, const char *path);
 

@@ -4,10 +4,6 @@
 
 #include "io/npy_header.h"
 
-static inline pit_status pit_name_path(const char *path, pit_status status) {
-  return path ? pit_named(path, status) : status;
-}
-
 /* Fills `dst` from the box at `start`, which lies inside the file. */
 pit_status pit_npy_read_open(const pit_array *dst, const pit_npy_file *file, const pit_dims *start,
                              pit_stream stream);

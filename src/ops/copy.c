@@ -34,8 +34,7 @@ static pit_status fill_through(const pit_array *dst, pit_dtype value_dtype, cons
   pit_move_canonicalise(&conversion);
   pit_host_move(&conversion, PIT_STORES_CACHED);
 
-  if (dst->space == PIT_DEVICE || dst->space == PIT_MANAGED)
-    return pit_device_fill(&move, dst->device, stream);
+  if (pit_gpu_works_on(dst)) return pit_device_fill(&move, dst->device, stream);
   pit_host_move(&move, PIT_STORES_BY_SIZE);
   return PIT_OK;
 }

@@ -1,0 +1,62 @@
+#include "containers/texels.h"
+
+#include "array/array.h"
+
+#include <ndpitch/views.h>
+
+static pit_status check_texel_dtype(pit_dtype dtype) {
+  PIT_TRY(pit_check_dtype(dtype));
+  int kind = PIT_DTYPE_KIND(dtype);
+  if (PIT_DTYPE_BYTES(dtype) <= 4 &&
+      (kind == PIT_KIND_SIGNED || kind == PIT_KIND_UNSIGNED || kind == PIT_KIND_FLOAT))
+    return PIT_OK;
+  return pit_fail(PIT_ERROR_DTYPE,
+                  "expected integers of 8 to 32 bits, f16 or f32, found %s; pit_reinterpret can "
+                  "make channels of a larger type",
+                  pit_dtype_name(dtype));
+}
+
+pit_status pit_texels_of(pit_texels *texels, pit_dtype dtype, const pit_dims *shape,
+                         int dimensions) {
+  PIT_TRY(check_texel_dtype(dtype));
+  PIT_TRY(pit_check_shape(shape, dtype));
+  if (shape->rank != dimensions && shape->rank != dimensions + 1)
+    return pit_fail(PIT_ERROR_SHAPE, "expected rank %d, or %d with channels, found rank %d",
+                    dimensions, dimensions + 1, shape->rank);
+  if (pit_shape_count(shape) == 0)
+    return pit_fail(PIT_ERROR_SHAPE, "expected at least one texel, found an empty shape");
+  int64_t channels = shape->rank > dimensions ? shape->at[dimensions] : 1;
+  if (channels == 3 || channels > 4)
+    return pit_fail(PIT_ERROR_SHAPE, "axis %d: expected 1, 2 or 4 channels, found %" PRId64,
+                    dimensions, channels);
+  *texels = (pit_texels){dtype, channels, shape->at[dimensions - 1], shape->at[dimensions - 2],
+                         dimensions == 3 ? shape->at[0] : 0};
+  return PIT_OK;
+}
+
+pit_status pit_texel_geometry(pit_pitched_geometry *geometry, const pit_array *view,
+                              const pit_texels *texels) {
+  pit_array whole_texels = *view;
+  if (view->shape.rank > (texels->depth > 0 ? 3 : 2))
+    PIT_TRY(texels->channels == 1
+                ? pit_select(&whole_texels, view, view->shape.rank - 1, 0)
+                : pit_reinterpret(&whole_texels, view,
+                                  PIT_OPAQUE(texels->channels * PIT_DTYPE_BYTES(view->dtype))));
+  return pit_to_pitched(geometry, &whole_texels);
+}
+
+pit_status pit_keep_object(uint64_t *allocation, const pit_block *block,
+                           pit_object_destructor *destroy) {
+  pit_status status = pit_registry_add(allocation, block);
+  if (status != PIT_OK) destroy(block);
+  return status;
+}
+
+pit_status pit_discard_object(uint64_t allocation, pit_object_destructor *destroy) {
+  if (allocation == 0) return PIT_OK;
+  pit_block block;
+  PIT_TRY(pit_registry_find(&block, allocation));
+  PIT_TRY(pit_device_drain(&block));
+  PIT_TRY(pit_registry_remove(allocation));
+  return destroy(&block);
+}
