@@ -2,13 +2,6 @@
 
 #include <time.h>
 
-void lower_limits(void) {
-  pit_limits.tile_bytes = 0;
-  pit_limits.scratch_piece_bytes = 2048;
-  pit_limits.staging_piece_bytes = 4096;
-  pit_limits.unstaged_bytes = 256;
-}
-
 void randomise_limits(void) {
   restore_limits();
   if (one_in(8)) return;

@@ -12,10 +12,7 @@
 #define TO (pair / SPACE_COUNT)
 #define FROM (pair % SPACE_COUNT)
 
-/* Makes plans change at sizes that small arrays reach, until the test ends. */
-void lower_limits(void);
-
-/* The same with limits drawn at random, which are sometimes the usual ones. */
+/* As lower_limits, with limits drawn at random, which are sometimes the usual ones. */
 void randomise_limits(void);
 
 pit_dtype random_plain_dtype(void);

@@ -2,48 +2,72 @@
 #include "common.h"
 
 #include <fenv.h>
+#include <float.h>
 #include <math.h>
 
 #ifdef __SSE__
 #include <xmmintrin.h>
 #endif
 
-enum { VALUES = 2048 };
+enum { ROW = 128, VALUES = 50 * ROW };
 
-/* Near a power of two, a tie of some narrower format, or an end of some type's range. */
-static double hard_number(void) {
-  static const double specials[] = {0, INFINITY, NAN, 0.5, 1.5, 2.5, 65504, 65520, 255, 32767};
+typedef struct {
+  char *next, *end;
+  pit_dtype dtype;
+} value_list;
+
+static void add_value(value_list *list, const void *value, pit_dtype value_dtype) {
+  ASSERT(list->next < list->end);
+  naive_convert(list->next, list->dtype, value, value_dtype);
+  list->next += PIT_DTYPE_BYTES(list->dtype);
+}
+
+/* With its two neighbours in the list's own dtype, and all three with either sign. */
+static void add_number(value_list *list, double number) {
+  size_t size_bytes = (size_t)PIT_DTYPE_BYTES(list->dtype);
+  for (int variant = 0; variant < 6; variant++) {
+    char *place = list->next;
+    uint64_t bits = 0;
+    add_value(list, &(double){variant < 3 ? number : -number}, PIT_F64);
+    memcpy(&bits, place, size_bytes);
+    bits += (uint64_t)(variant % 3 - 1);
+    memcpy(place, &bits, size_bytes);
+  }
+}
+
+/* The ends of each type's range, and the ties of each narrower format beside a power of two. */
+static void add_boundary_numbers(value_list *list) {
+  static const double specials[] = {0,     INFINITY, NAN, 0.5, 1.5,   2.5,   65504,
+                                    65520, 127,      255, 32767, 65535, DBL_MAX};
   static const int exponents[] = {-1074, -1022, -150, -149, -134, -133, -127, -126, -25,
                                   -24,   -15,   -14,  0,    7,    8,    15,   16,   24,
                                   31,    32,    53,   63,   64,   127,  128};
   static const int last_places[] = {7, 10, 23, 52};
-  double number = RANDOM_OF(specials);
-  if (!one_in(5))
-    number = ldexp(1 + ldexp((double)random_between(-3, 3), -RANDOM_OF(last_places) - 1),
-                   RANDOM_OF(exponents));
-  if (one_in(2)) number = nextafter(number, one_in(2) ? 0 : INFINITY);
-  return one_in(2) ? number : -number;
+  for (int i = 0; i < COUNT_OF(specials); i++) add_number(list, specials[i]);
+  for (int i = 0; i < COUNT_OF(exponents); i++)
+    for (int j = 0; j < COUNT_OF(last_places); j++)
+      for (int halves = -3; halves <= 3; halves++)
+        add_number(list, ldexp(1 + ldexp(halves, -last_places[j] - 1), exponents[i]));
 }
 
-/* Few bits set, so that it lies on or beside a tie. Rounding twice gets these wrong. */
-static uint64_t hard_integer(void) {
+/* Few bits set, so that they lie on or beside a tie. Rounding twice gets these wrong. */
+static void add_boundary_integers(value_list *list) {
   static const int precisions[] = {8, 11, 24, 53};
-  uint64_t top = (uint64_t)1 << random_between(0, 63);
-  uint64_t bits = top + (top >> RANDOM_OF(precisions)) * (uint64_t)random_between(0, 3);
-  bits += (uint64_t)random_between(-1, 1);
-  return one_in(2) ? bits : 0 - bits;
+  for (uint64_t top = 1; top != 0; top *= 2)
+    for (int i = 0; i < COUNT_OF(precisions); i++)
+      for (uint64_t variant = 0; variant < 12; variant++) {
+        uint64_t bits = top + (top >> precisions[i]) * (variant / 3) + variant % 3 - 1;
+        add_value(list, &bits, PIT_U64);
+        add_value(list, &(uint64_t){0 - bits}, PIT_U64);
+      }
 }
 
-static void draw_values(char *values, pit_dtype dtype) {
+/* The values after these keep their random bits. */
+static void put_boundary_values(const watched *memory, pit_dtype dtype) {
   pit_dtype part = dtype == PIT_C64 ? PIT_F32 : dtype == PIT_C128 ? PIT_F64 : dtype;
-  bool integer = PIT_DTYPE_KIND(part) < PIT_KIND_FLOAT;
-  for (int64_t at = 0; at < VALUES * PIT_DTYPE_BYTES(dtype); at += PIT_DTYPE_BYTES(part)) {
-    double number = hard_number();
-    uint64_t bits = hard_integer();
-    if (one_in(4)) continue;
-    naive_convert(values + at, part, integer ? (void *)&bits : &number,
-                  integer ? PIT_U64 : PIT_F64);
-  }
+  value_list list = {memory->expected, memory->expected + memory->size_bytes, part};
+  (PIT_DTYPE_KIND(part) < PIT_KIND_FLOAT ? add_boundary_integers : add_boundary_numbers)(&list);
+  store_expected(memory);
 }
 
 static void disturb_floating_point(void) {
@@ -70,26 +94,33 @@ static void check_conversion(const watched *to, pit_array dst, const watched *fr
 
 static const pit_space converting_spaces[] = {PIT_HOST, PIT_DEVICE};
 
+/* Dense, stepped and transposed elements take different loops and kernels. */
+static void check_layouts(const watched *to, pit_array dst, const watched *from, pit_array src) {
+  check_conversion(to, dst, from, src);
+  check_copy(to, flipped(dst, 0), from, src);
+  lower_limits();
+  ASSERT_OK(pit_reshape(&dst, &dst, PIT_DIMS(ROW, VALUES / ROW)));
+  ASSERT_OK(pit_reshape(&src, &src, PIT_DIMS(VALUES / ROW, ROW)));
+  check_copy(to, dst, from, transposed(src));
+  restore_limits();
+}
+
 TEST_EACH(every_pair_of_dtypes_gives_the_same_bits, place, SPACE_COUNT > 1 ? 2 : 1) {
   pit_space space = converting_spaces[place];
-  watched to = watch_new(space, (int64_t)16 * VALUES);
   for (int source = 0; source < COUNT_OF(numeric_dtypes); source++) {
-    watched from;
-    pit_array dst, src = dense_view(&from, space, numeric_dtypes[source], PIT_DIMS(VALUES));
-    draw_values(from.expected, src.dtype);
-    store_expected(&from);
+    watched to, from;
+    pit_array src = dense_view(&from, space, numeric_dtypes[source], PIT_DIMS(VALUES));
+    put_boundary_values(&from, src.dtype);
     for (int target = 0; target < COUNT_OF(numeric_dtypes); target++) {
-      ASSERT_OK(pit_wrap(&dst, to.data, space, numeric_dtypes[target], src.shape, NULL));
-      if (!naive_converts(dst.dtype, src.dtype)) {
+      pit_array dst = dense_view(&to, space, numeric_dtypes[target], src.shape);
+      if (naive_converts(dst.dtype, src.dtype))
+        check_layouts(&to, dst, &from, src);
+      else
         ASSERT_REFUSED(pit_copy(&dst, &src, NULL), PIT_ERROR_DTYPE, "complex");
-        continue;
-      }
-      check_conversion(&to, dst, &from, src);
-      check_conversion(&to, sliced(dst, 0, 0, VALUES / 2, 1), &from, sliced(src, 0, 0, VALUES, 2));
+      watch_end(&to);
     }
     watch_end(&from);
   }
-  watch_end(&to);
 }
 
 TEST_EACH(every_16_bit_float_widens_exactly, variant, SPACE_COUNT > 1 ? 4 : 2) {

@@ -1,8 +1,7 @@
-if not unsanitized or get_option('default_library') == 'static'
+if not unsanitized
   subdir_done()
 endif
-loadable = get_option('default_library') == 'both' ? libndpitch.get_shared_lib() : libndpitch
-foreach suite : have_cuda ? ['host', 'gpu'] : ['host']
-  test('numpy', python, args: [files('test_numpy.py'), loadable, suite], suite: suite,
-    is_parallel: suite == 'host', timeout: 300)
+foreach suite : ['host', 'double'] + (have_cuda ? ['gpu'] : [])
+  test('numpy', python, suite: suite, is_parallel: suite != 'gpu', timeout: 300,
+    args: [files('test_numpy.py'), modules_with_library[suite == 'double' ? suite : 'real'], suite])
 endforeach

@@ -2,8 +2,6 @@
  */
 #include "support/support.h"
 
-#include "plan/limits.h"
-
 #include <stdarg.h>
 
 enum { MAX_TESTS = 1024, EXIT_SKIPPED = 77, TIMEOUT_SECONDS = 240 };
@@ -15,7 +13,6 @@ static struct {
 static int test_count;
 
 static int64_t seed, percent, only_case;
-static pit_limit_table usual_limits;
 static int current_case;
 static _Thread_local char current_note[2 * PIT_TEXT_BYTES];
 
@@ -70,8 +67,6 @@ bool next_case(int *number, int usual_count) {
 
 bool cases_are_reduced(void) { return percent < 100 || only_case >= 0; }
 
-void restore_limits(void) { pit_limits = usual_limits; }
-
 void start_test(const char *name, int number) {
   uint64_t hash = (uint64_t)seed * 1000003 + (uint64_t)number;
   for (const char *letter = name; *letter; letter++) hash = hash * 131 + (uint64_t)*letter;
@@ -110,7 +105,6 @@ int main(void) {
   if (pit_device_count() == 0) return EXIT_SKIPPED;
   setenv("CK_FORK", "no", 1); /* CUDA does not survive a fork. */
 #endif
-  usual_limits = pit_limits;
   seed = number_from_environment("TEST_SEED", 1);
   percent = number_from_environment("TEST_PERCENT", 100);
   only_case = number_from_environment("TEST_CASE", -1);

@@ -8,6 +8,8 @@
 #ifndef TESTS_SUPPORT_SUPPORT_H
 #define TESTS_SUPPORT_SUPPORT_H
 
+#include "support/limits.h"
+
 #include <check.h>
 #include <inttypes.h>
 #include <ndpitch/ndpitch.h>
@@ -55,9 +57,6 @@ PIT_BEGIN_C
 
 void register_test(const TTest *test, int count);
 void start_test(const char *name, int number);
-
-/* Undoes changes to pit_limits, as the start of each test does. */
-void restore_limits(void);
 
 /* Ends the test with a message, the seed, the case and the latest note. */
 #define FAIL(...) fail_test(__FILE__, __LINE__, __VA_ARGS__)
