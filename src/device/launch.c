@@ -4,8 +4,12 @@
 #include "plan/passes.h"
 #include "plan/tile.h"
 
-/* More shared memory than this must be asked for. */
-enum { PLAIN_SHARED_BYTES = 48 << 10 };
+#include <stdatomic.h>
+
+enum {
+  PLAIN_SHARED_BYTES = 48 << 10, /* More shared memory than this must be asked for. */
+  AWAITING_PTX_VERSION = 90      /* as in kernels/define.h */
+};
 
 static pit_status copy_with_cuda(const pit_cuda_copy *copy, cudaStream_t stream) {
   if (copy->rows == 1)
@@ -16,16 +20,48 @@ static pit_status copy_with_cuda(const pit_cuda_copy *copy, cudaStream_t stream)
                                     (size_t)copy->rows, cudaMemcpyDefault, stream));
 }
 
+/* Whether the kernels that this device runs were compiled to wait for their turn. Those that the
+ * driver makes from the PTX of an older GPU were not. */
+static pit_status kernels_await_turn(bool *await, const void *function, int device) {
+  static atomic_int ptx_versions[PIT_MAX_DEVICES];
+  if (ptx_versions[device] == 0) {
+    struct cudaFuncAttributes attributes;
+    PIT_TRY(PIT_CUDA(cudaFuncGetAttributes(&attributes, function)));
+    ptx_versions[device] = attributes.ptxVersion;
+  }
+  *await = ptx_versions[device] >= AWAITING_PTX_VERSION;
+  return PIT_OK;
+}
+
+/* A kernel that starts early hides its launch behind the end of the one before. In a graph that
+ * would take a kind of edge that some of CUDA's graph calls refuse. */
+static pit_status may_start_early(bool *early, const void *function, const pit_lane *lane) {
+  bool captured;
+  PIT_TRY(kernels_await_turn(early, function, lane->device));
+  if (!*early) return PIT_OK;
+  PIT_TRY(pit_lane_is_captured(&captured, lane));
+  *early = !captured;
+  return PIT_OK;
+}
+
 pit_status pit_launch_now(const pit_lane *lane, const pit_launch *launch) {
   if (launch->kernel == PIT_NO_KERNEL) return copy_with_cuda(&launch->arguments.copy, lane->stream);
   const void *function = pit_kernel_function(launch->kernel);
   if (launch->shared_bytes > PLAIN_SHARED_BYTES)
     PIT_TRY(PIT_CUDA(cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                           PIT_TILE_SHARED_BYTES)));
-  dim3 grid = {launch->blocks, 1, 1}, block = {launch->threads, 1, 1};
+  bool early;
+  PIT_TRY(may_start_early(&early, function, lane));
+  cudaLaunchAttribute start_early = {.id = cudaLaunchAttributeProgrammaticStreamSerialization,
+                                     .val.programmaticStreamSerializationAllowed = 1};
+  cudaLaunchConfig_t config = {.gridDim = {launch->blocks, 1, 1},
+                               .blockDim = {launch->threads, 1, 1},
+                               .dynamicSmemBytes = launch->shared_bytes,
+                               .stream = lane->stream,
+                               .attrs = &start_early,
+                               .numAttrs = early};
   void *arguments[] = {(void *)&launch->arguments};
-  return PIT_CUDA(
-      cudaLaunchKernel(function, grid, block, arguments, launch->shared_bytes, lane->stream));
+  return PIT_CUDA(cudaLaunchKernelExC(&config, function, arguments));
 }
 
 static pit_status launch_now(void *lane, const pit_launch *launch) {

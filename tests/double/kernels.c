@@ -95,11 +95,13 @@ static void run_launch(void *arguments, int device) {
   free(at.shared);
 }
 
-cudaError_t cudaLaunchKernel(const void *function, dim3 grid, dim3 block, void **arguments,
-                             size_t shared_bytes, cudaStream_t stream) {
+cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *function,
+                                void **arguments) {
   BEGIN_OR_FAIL();
+  const dim3 grid = config->gridDim, block = config->blockDim;
+  const size_t shared_bytes = config->dynamicSmemBytes;
   kernel_entry *kernel = find_kernel(function);
-  queue *order = find_queue(stream);
+  queue *order = find_queue(config->stream);
   size_t allowed_bytes = kernel->allowed_shared_bytes[runtime_device];
   if (grid.y != 1 || grid.z != 1 || block.y != 1 || block.z != 1)
     runtime_violation("kernel %s: grids and blocks have one dimension", kernel->name);
@@ -116,6 +118,13 @@ cudaError_t cudaLaunchKernel(const void *function, dim3 grid, dim3 block, void *
   kernel->launches++;
   runtime_counters.launches++;
   return runtime_enqueue(order, item);
+}
+
+cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const void *function) {
+  BEGIN_OR_FAIL();
+  find_kernel(function);
+  attributes->ptxVersion = 90;
+  return cudaSuccess;
 }
 
 cudaError_t cudaFuncSetAttribute(const void *function, enum cudaFuncAttribute attribute,
