@@ -86,7 +86,7 @@ module ndpitch_calls
       type(pit_dims), value :: axes
     end function
 
-    integer(c_int) function c_reshape(view, array, shape) bind(c, name="pit_reshape")
+    integer(c_int) function c_reshape(view, array, shape) bind(c, name="pit_fortran_reshape")
       import
       type(pit_array), intent(inout) :: view
       type(pit_array), intent(in) :: array

@@ -1,6 +1,6 @@
 /* The module's side in C: Fortran's array descriptors, and its way of counting. Dimension d of a
  * Fortran array is axis d - 1, so both languages list an array's extents in one order. */
-#include "array/array.h"
+#include "array/view.h"
 
 #include <ISO_Fortran_binding.h>
 #include <ndpitch/ndpitch.h>
@@ -79,12 +79,11 @@ static pit_status take_triplet(pit_array *view, int axis, int64_t lower, int64_t
 
 static pit_status section(pit_array *out, const pit_array *array, const pit_dims *lower,
                           const pit_dims *upper, const pit_dims *step) {
-  PIT_TRY(pit_check_array(array));
+  pit_array view;
+  PIT_TRY(pit_view_begin(&view, out, array));
   PIT_TRY(pit_check_rank("lower", lower, array->shape.rank));
   PIT_TRY(pit_check_rank("upper", upper, array->shape.rank));
   PIT_TRY(pit_check_rank("step", step, array->shape.rank));
-  pit_array view = *array;
-  if (out != array) view.flags &= ~(uint32_t)PIT_OWNER;
   for (int axis = 0; axis < array->shape.rank; axis++)
     PIT_TRY(take_triplet(&view, axis, lower->at[axis], upper->at[axis], step->at[axis]));
   *out = view;
@@ -94,6 +93,24 @@ static pit_status section(pit_array *out, const pit_array *array, const pit_dims
 PIT_API pit_status pit_fortran_section(pit_array *out, const pit_array *array, pit_dims lower,
                                        pit_dims upper, pit_dims step) {
   return pit_named("pit_section", section(out, array, &lower, &upper, &step));
+}
+
+static pit_status transpose(pit_array *view) {
+  pit_dims axes = {.rank = view->shape.rank};
+  for (int axis = 0; axis < axes.rank; axis++) axes.at[axis] = axes.rank - 1 - axis;
+  return pit_permute(view, view, axes);
+}
+
+/* Fortran's order is C's order of the transpose, whose shape this is given. */
+PIT_API pit_status pit_fortran_reshape(pit_array *out, const pit_array *array,
+                                       pit_dims reversed_shape) {
+  pit_array view;
+  PIT_TRY(pit_named("pit_reshape", pit_view_begin(&view, out, array)));
+  PIT_TRY(transpose(&view));
+  PIT_TRY(pit_reshape(&view, &view, reversed_shape));
+  PIT_TRY(transpose(&view));
+  *out = view;
+  return PIT_OK;
 }
 
 static pit_status select_index(pit_array *out, const pit_array *array, int dimension, int index) {

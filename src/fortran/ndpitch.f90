@@ -138,10 +138,7 @@ contains
     type(pit_array), intent(inout) :: view
     type(pit_array), intent(in) :: array
     integer(c_int), intent(in) :: shape(:)
-    type(pit_array) :: before, after
-    status = pit_transpose(before, array)
-    if (status == PIT_OK) status = c_reshape(after, before, dims(shape(size(shape):1:-1)))
-    if (status == PIT_OK) status = pit_transpose(view, after)
+    status = c_reshape(view, array, dims(shape(size(shape):1:-1)))
   end function
 
   ! The outer cells of any array become its halo.

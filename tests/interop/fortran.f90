@@ -125,6 +125,8 @@ contains
     call pit_check(pit_permute(view, array, [3, 1, 2]))
     call expect_values(view, [7, 3, 5], [reshape(iota, [7, 3, 5], order=[2, 3, 1])], "permute")
     call expect_refusal(pit_free(view), PIT_ERROR_OWNERSHIP, "a view")
+    call pit_check(pit_reshape(array, array, [3, 35]))
+    call expect_values(array, [3, 35], [iota], "an owner that is reshaped in place")
     call pit_check(pit_free(array))
   end subroutine
 
