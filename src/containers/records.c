@@ -3,7 +3,9 @@
 #include "containers/record_transfer.h"
 #include "device/device.h"
 
+#include <ndpitch/copy.h>
 #include <ndpitch/memory.h>
+#include <ndpitch/views.h>
 #include <string.h>
 
 enum {
@@ -102,6 +104,26 @@ static pit_status move_to_new_block(pit_records *table, pit_records *resized, pi
   return status;
 }
 
+static pit_status repeat_zero_record(const pit_array *record, const pit_records *table,
+                                     int64_t first, pit_stream stream) {
+  pit_array bytes, repeated;
+  PIT_TRY(pit_reinterpret(&bytes, record, PIT_U8));
+  PIT_TRY(pit_fill(&bytes, PIT_U8, &(uint8_t){0}, stream));
+  PIT_TRY(pit_broadcast(&repeated, record, PIT_DIMS(table->count - first)));
+  pit_record_end dst = pit_end_of_table(table, first), src = pit_end_of_structs(&repeated);
+  return pit_transfer_records(&dst, &src, &table->type, table->count - first, stream);
+}
+
+static pit_status zero_records_from(const pit_records *table, int64_t first, pit_stream stream) {
+  if (table->memory.space != PIT_HOST)
+    PIT_TRY(
+        pit_device_refuse_capture(stream, "shrinking a table, which a replay would not repeat"));
+  pit_array record;
+  PIT_TRY(pit_take_row_beside(&record, &table->memory, table->memory.dtype, 1, stream));
+  return pit_return_row(&record, repeat_zero_record(&record, table, first, stream), stream);
+}
+
+/* A table keeps its block until it outgrows it, or shrinks to under half of it. */
 static pit_status resize(pit_records *table, int64_t extent, pit_stream stream) {
   PIT_TRY(pit_check_table(table));
   if (table->shape.rank == 0) return pit_fail(PIT_ERROR_SHAPE, "expected rank 1 or more, found 0");
@@ -109,8 +131,11 @@ static pit_status resize(pit_records *table, int64_t extent, pit_stream stream) 
   pit_dims shape = table->shape;
   shape.at[0] = extent;
   PIT_TRY(set_shape(&resized, &shape));
-  if (resized.count < table->count || resized.count > table->memory.shape.at[0])
+  int64_t capacity = table->memory.shape.at[0];
+  bool shrinks = resized.count < table->count;
+  if (resized.count > capacity || (shrinks && 2 * resized.count < capacity))
     return move_to_new_block(table, &resized, stream);
+  if (shrinks) PIT_TRY(zero_records_from(table, resized.count, stream));
   *table = resized;
   return PIT_OK;
 }

@@ -141,15 +141,17 @@ TEST(bad_calls_are_refused) {
   end_model(&second);
 }
 
-TEST(many_small_steps_of_growth_move_the_table_seldom) {
+TEST(many_small_steps_up_and_down_move_the_table_seldom) {
+  enum { MOST = 10000 };
   pit_records table;
   int moves = 0;
   ASSERT_OK(pit_records_alloc(&table, PIT_HOST, &padded_type, PIT_AOS, PIT_DIMS(0)));
-  for (int extent = 1; extent <= 10000; extent++) {
+  for (int step = 1; step <= 2 * MOST; step++) {
     uint64_t allocation = table.memory.allocation;
-    ASSERT_OK(pit_records_resize(&table, extent, NULL));
+    ASSERT_OK(pit_records_resize(&table, step <= MOST ? step : 2 * MOST - step, NULL));
     moves += table.memory.allocation != allocation;
+    ASSERT(table.memory.shape.at[0] <= 2 * table.count);
   }
-  ASSERT(moves < 30);
+  ASSERT(moves < 50);
   ASSERT_OK(pit_records_free(&table));
 }
