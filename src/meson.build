@@ -17,12 +17,16 @@ portable = static_library('portable', portable_sources, generated_headers,
   c_args: private_args, include_directories: private_include, dependencies: system_deps,
   gnu_symbol_visibility: 'hidden', pic: true)
 
+version_script = custom_target(output: 'ndpitch.map', capture: true, build_always_stale: true,
+  command: [python, files('version_script.py'), meson.project_version()])
+
 libndpitch = library('ndpitch', have_cuda ? device_sources + kernel_objects : absent_sources,
   objects: portable.extract_all_objects(recursive: false),
   c_args: private_args, include_directories: private_include,
   dependencies: system_deps + cudart_dep,
   # The CUDA runtime inside stays private, so it cannot clash with the application's.
-  link_args: cc.get_supported_link_arguments('-Wl,--exclude-libs,ALL'),
+  link_args: cc.get_supported_link_arguments('-Wl,--exclude-libs,ALL')
+    + ['-Wl,--version-script=' + version_script.full_path()], link_depends: version_script,
   gnu_symbol_visibility: 'hidden', version: meson.project_version(), install: true)
 
 ndpitch_dep = declare_dependency(link_with: libndpitch, sources: generated_headers,

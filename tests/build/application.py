@@ -4,6 +4,7 @@ import os
 import shlex
 import shutil
 import subprocess
+import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -13,12 +14,29 @@ MESON = shlex.split(os.environ.get("MESONINTROSPECT", "meson introspect"))[:-1]
 ROOT = Path(__file__).resolve().parents[2]
 
 
-def run(*command, **environment):
+def run(*command, cwd=None, **environment):
     result = subprocess.run(
-        command, capture_output=True, text=True, env={**os.environ, **environment}
+        command, capture_output=True, text=True, cwd=cwd, env={**os.environ, **environment}
     )
     assert result.returncode == 0, f"{command}\n{result.stdout}{result.stderr}"
     return result.stdout
+
+
+def class_folder(test_class):
+    """An empty folder that lasts until the class's tests have run."""
+    folder = tempfile.TemporaryDirectory()
+    test_class.addClassCleanup(folder.cleanup)
+    return Path(folder.name)
+
+
+def install(build, folder):
+    """Installs a finished build so that it works from below `folder`, and gives its libdir."""
+    run(*MESON, "install", "--no-rebuild", "-C", build, "--destdir", folder)
+    packages = next(folder.rglob("ndpitch.pc")).parent
+    # pkg-config's own ways to move a prefix would move that of MPI too.
+    for package in packages.iterdir():
+        package.write_text(package.read_text().replace("prefix=", f"prefix={folder}", 1))
+    return packages.parent
 
 
 def new_project(folder, files):

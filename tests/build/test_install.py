@@ -9,11 +9,19 @@ import re
 import shlex
 import shutil
 import sys
-import tempfile
 import unittest
 from pathlib import Path
 
-from application import MESON, ROOT, check_heat, compile_heat, new_project, run
+from application import (
+    MESON,
+    ROOT,
+    check_heat,
+    class_folder,
+    compile_heat,
+    install,
+    new_project,
+    run,
+)
 
 BUILD = Path(sys.argv[1])
 OPTIONS = {
@@ -112,14 +120,8 @@ int main(void) {
 class Installed(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
-        folder = tempfile.TemporaryDirectory()
-        cls.addClassCleanup(folder.cleanup)
-        cls.folder = Path(folder.name)
-        run(*MESON, "install", "--no-rebuild", "-C", BUILD, DESTDIR=folder.name)
-        cls.libdir = next(cls.folder.rglob("ndpitch.pc")).parent.parent
-        # pkg-config's own ways to move a prefix would move that of MPI too.
-        for package in cls.libdir.glob("pkgconfig/*.pc"):
-            package.write_text(package.read_text().replace("prefix=", f"prefix={cls.folder}", 1))
+        cls.folder = class_folder(cls)
+        cls.libdir = install(BUILD, cls.folder)
         (cls.folder / "app.c").write_text(APP)
 
     def library(self, suffix):
@@ -265,17 +267,16 @@ class Installed(unittest.TestCase):
         lines = run("nm", "--defined-only", "--extern-only", "--portability", *arguments)
         symbols = [line.split() for line in lines.splitlines() if line and line[-1] != ":"]
         # Weak and unique symbols, such as the inline variables of CUB, merge without a clash.
-        names = [name for name, kind, *_ in symbols if kind not in "WVu"]
+        # An absolute one names a version.
+        names = [name for name, kind, *_ in symbols if kind not in "WVuA"]
         self.assertIn("pit_copy", names)
         self.assertEqual([name for name in names if not name.startswith("pit_")], [])
         return names
 
     def test_the_shared_library_exports_only_what_the_headers_declare(self):
         headers = "".join(path.read_text() for path in self.folder.rglob("*.h"))
-        for path in (Path(__file__).parents[2] / "src").rglob("*.h"):
-            headers += "".join(re.findall(r"^PIT_PRIVATE_API .*", path.read_text(), re.MULTILINE))
         for name in self.check_symbols("--dynamic", self.library("so")):
-            self.assertTrue(f"{name}(" in headers, name)
+            self.assertTrue(f"{name}(" in headers or "@NDPITCH_PRIVATE_" in name, name)
 
     def test_the_static_library_defines_only_its_own_names(self):
         self.check_symbols(self.library("a"))

@@ -5,11 +5,9 @@ Usage: test_sources.py [MESON_OPTION...]    The options are for the tarball's bu
 
 import shutil
 import sys
-import tempfile
 import unittest
-from pathlib import Path
 
-from application import MESON, ROOT, check_heat, compile_heat, new_project, run
+from application import MESON, ROOT, check_heat, class_folder, compile_heat, new_project, run
 
 WRAPPING_PROJECT = """
 project('application', 'c')
@@ -37,9 +35,7 @@ class Sources(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
         """Commits the working tree to a repository of its own."""
-        folder = tempfile.TemporaryDirectory()
-        cls.addClassCleanup(folder.cleanup)
-        cls.folder = Path(folder.name)
+        cls.folder = class_folder(cls)
         cls.repository = cls.folder / "ndpitch"
         run("git", "init", "--initial-branch=main", cls.repository)
         git = ["git", "-C", cls.repository, "-c", "user.name=test", "-c", "user.email=test@invalid"]

@@ -63,5 +63,5 @@ endif
 if (installed_parts.length() > 0 and unsanitized and not meson.is_subproject()
     and get_option('default_library') != 'static')
   test('installed-interop', python, env: installed_environment, suite: 'build', timeout: 300,
-    args: [files('test_installed.py'), meson.project_build_root(), installed_parts])
+    args: [files('../build/test_optional_parts.py'), meson.project_build_root(), installed_parts])
 endif
