@@ -13,8 +13,7 @@ void bench_require_gpu(void) {
   exit(77);
 }
 
-/* For some milliseconds after memory is freed or allocated, everything runs up to 15% slower. */
-static void let_memory_settle(void) {
+void bench_let_memory_settle(void) {
   static size_t last_free_bytes;
   size_t free_bytes, total_bytes;
   BENCH_CUDA(cudaMemGetInfo(&free_bytes, &total_bytes));
@@ -25,7 +24,7 @@ static void let_memory_settle(void) {
 double bench_gpu_seconds(bench_call call, void *context, cudaStream_t stream,
                          bench_repeats repeats) {
   bench_check_repeats(repeats);
-  let_memory_settle();
+  bench_let_memory_settle();
   cudaEvent_t marks[BENCH_MAX_SAMPLES + 1] = {0};
   for (int i = 0; i <= repeats.samples; i++) BENCH_CUDA(cudaEventCreate(&marks[i]));
 

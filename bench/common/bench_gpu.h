@@ -16,6 +16,10 @@ void bench_check_cuda(cudaError_t error, const char *file, int line);
 /* Exits with 77, which means "skipped", if there is no GPU. */
 void bench_require_gpu(void);
 
+/* Waits if memory was freed or allocated: for some milliseconds, everything runs up to 15% slower.
+ */
+void bench_let_memory_settle(void);
+
 /* The time of one call, between events on the stream that the call enqueues its work on. */
 double bench_gpu_seconds(bench_call call, void *context, cudaStream_t stream,
                          bench_repeats repeats);

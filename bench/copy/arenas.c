@@ -51,9 +51,9 @@ static pit_array allocate_pageable(int64_t size_bytes, bool huge_pages) {
   return block;
 }
 
-static void write_pattern(const pit_array *block) {
+void write_pattern(const pit_array *block) {
 #ifdef BENCH_HAVE_CUDA
-  if (block->space == PIT_DEVICE) {
+  if (block->space == PIT_DEVICE || block->space == PIT_MANAGED) {
     gpu_restore_words(block->data, (byte_range){0, block->shape.at[0]});
     return;
   }

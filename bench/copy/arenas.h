@@ -11,6 +11,9 @@ typedef struct {
   pit_array block[PIT_DEVICE + 1];
 } arenas;
 
+/* Fills a block of bytes, whose size is whole words. */
+void write_pattern(const pit_array *block);
+
 /* Allocates what the largest case needs in each space, and writes the pattern. */
 arenas create_arenas(const case_list *list);
 void destroy_arenas(arenas *memory);

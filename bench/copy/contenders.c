@@ -4,10 +4,6 @@
 #include "team.h"
 
 #include <ndpitch/copy.h>
-#include <string.h>
-
-/* Below this, waking the threads costs more than they save. */
-static const int64_t threaded_bytes = 2 * MEBIBYTE;
 
 static void run_ndpitch(const trial *work) {
   if (work->item->operation == FILL)
@@ -27,19 +23,9 @@ bool make_contiguous(copy_case *item) {
   return item->operation == COPY && item->dst.dtype == item->src.dtype;
 }
 
-static int64_t copy_share(const void *context, int64_t start, int64_t stop) {
-  const trial *work = context;
-  memcpy((char *)work->dst->data + start, (const char *)work->src->data + start,
-         (size_t)(stop - start));
-  return 0;
-}
-
 static void run_memcpy(const trial *work) {
-  int64_t size_bytes = work->dst->shape.at[0] * PIT_DTYPE_BYTES(work->dst->dtype);
-  if (size_bytes < threaded_bytes)
-    copy_share(work, 0, size_bytes);
-  else
-    team_sum(copy_share, work, size_bytes);
+  team_memcpy(work->dst->data, work->src->data,
+              work->dst->shape.at[0] * PIT_DTYPE_BYTES(work->dst->dtype));
 }
 
 const contender with_memcpy = {BENCH_MEMCPY, make_contiguous, run_memcpy};

@@ -5,6 +5,10 @@
 #include <ndpitch/copy.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <string.h>
+
+/* Below this, waking the threads costs more than they save. */
+enum { THREADED_BYTES = 2 << 20 };
 
 static struct {
   int size;
@@ -47,4 +51,26 @@ int64_t team_sum(team_job job, const void *context, int64_t count) {
   team.sum = 0;
   take_part(0);
   return team.sum;
+}
+
+void team_share_bytes(team_job job, const void *context, int64_t size_bytes) {
+  if (size_bytes < THREADED_BYTES)
+    job(context, 0, size_bytes);
+  else
+    team_sum(job, context, size_bytes);
+}
+
+typedef struct {
+  char *dst;
+  const char *src;
+} copy_ends;
+
+static int64_t copy_share(const void *context, int64_t start, int64_t stop) {
+  const copy_ends *ends = context;
+  memcpy(ends->dst + start, ends->src + start, (size_t)(stop - start));
+  return 0;
+}
+
+void team_memcpy(void *dst, const void *src, int64_t size_bytes) {
+  team_share_bytes(copy_share, &(copy_ends){dst, src}, size_bytes);
 }

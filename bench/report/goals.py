@@ -31,6 +31,8 @@ class Goal:
 
 
 DENSE, MEMCPY, LINK = YARDSTICKS
+LARGE = "(256 MB|GB)$"
+FULL_ROWS = "^(?!halo|.*(narrow|random| of 8 KB| of 32 KB)).*, device, " + LARGE
 
 GOALS = [
     Goal("heat", "The heat example", DENSE, worst=90, cases="^512"),
@@ -84,6 +86,10 @@ GOALS = [
     Goal("records", "Records, to and from AoSoA", DENSE, cases="AoSoA"),
     Goal("record-upload", "Record tables, 1000 at a time", "cudaMemcpy2D", worst=3),
     Goal("record-access", "Record accessors", "SoA by hand", worst=0.98),
+    Goal("survey", "Every operation that has a peer", ANY_PEER, worst=0.9),
+    Goal("survey", "Large operations on full rows", DENSE, worst=75, cases=FULL_ROWS),
+    Goal("survey", "Large operations on the CPU", MEMCPY, cases=LARGE),
+    Goal("survey", "Large transfers", LINK, cases=LARGE),
     Goal("mpi-halo", "MPI halos on the CPU", "subarray datatypes", worst=2, cases="^large"),
     Goal("mpi-halo", "Small MPI halos", "subarray datatypes", worst=1, cases="^small"),
     Goal("mpi-transpose", "Pencil transposes", "subarray datatypes", worst=2, cases="^large"),

@@ -1,0 +1,16 @@
+survey_sources = files('calls.c', 'checks.c', 'containers.c', 'copies.c', 'files.c', 'grids.c',
+  'main.c', 'memory.c', 'records.c', 'timing.c')
+survey_args = have_dlpack ? dlpack_args + ['-DBENCH_HAVE_DLPACK'] : []
+survey_deps = copy_bench_deps
+if have_fortran
+  survey_sources += files('wrapped_copy.f90')
+  survey_args += '-DBENCH_HAVE_FORTRAN'
+  survey_deps += ndpitch_fortran_dep
+endif
+if have_hdf5
+  survey_args += '-DBENCH_HAVE_HDF5'
+  survey_deps += ndpitch_hdf5_dep
+endif
+bench_survey = executable('bench-survey', survey_sources, c_args: survey_args,
+  include_directories: '../copy', link_with: copy_cases, dependencies: survey_deps,
+  link_language: have_fortran ? 'fortran' : 'c')
