@@ -76,9 +76,11 @@ static inline int pit_python_open(pit_array *out, PyObject *capsule, bool take) 
       PyCapsule_SetName(capsule, legacy ? "used_" PIT_LEGACY_CAPSULE : "used_" PIT_CAPSULE);
   } else {
     status = pit_wrap_dltensor(out, legacy ? &old->dl_tensor : &tensor->dl_tensor);
-    if (status == PIT_OK && !legacy && tensor->flags & DLPACK_FLAG_BITMASK_READ_ONLY)
-      out->flags |= PIT_READ_ONLY;
   }
+  /* A write to the producer's copy would never reach the object. */
+  if (status == PIT_OK && !legacy &&
+      tensor->flags & (DLPACK_FLAG_BITMASK_READ_ONLY | DLPACK_FLAG_BITMASK_IS_COPIED))
+    out->flags |= PIT_READ_ONLY;
   return pit_python_check(status, PyExc_BufferError);
 }
 

@@ -1,5 +1,6 @@
 """DLPack against NumPy. The modules `probe` and `solver` must be on PYTHONPATH."""
 
+import types
 import unittest
 import weakref
 
@@ -61,6 +62,15 @@ class NumPy(unittest.TestCase):
         with self.assertRaisesRegex(BufferError, "read-only"):
             producer.__dlpack__()
         self.assertTrue(np.from_dlpack(probe.transpose(iota())[0]).flags.writeable)
+
+    def test_a_producers_copy_is_not_written(self):
+        array = iota()
+        copying = types.SimpleNamespace(
+            __dlpack__=lambda **request: array.__dlpack__(**request, copy=True),
+            __dlpack_device__=array.__dlpack_device__,
+        )
+        with self.assertRaisesRegex(ValueError, "read-only"):
+            probe.copy(copying, iota())
 
     def test_memory_lives_as_long_as_its_last_user(self):
         array = iota()
