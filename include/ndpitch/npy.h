@@ -8,6 +8,12 @@
 /** The longest header that is read. */
 #define PIT_NPY_MAX_HEADER_BYTES (1 << 20)
 
+/** The most fields in a header, with those of nested records and the gaps between them. */
+#define PIT_NPY_MAX_FIELDS 65536
+
+/** The deepest nesting of records. */
+#define PIT_NPY_MAX_NESTING 32
+
 /** The room for a field's name, with its terminating zero. */
 #define PIT_NPY_NAME_BYTES 256
 
@@ -16,7 +22,7 @@ PIT_BEGIN_C
 /** What a file holds. */
 typedef struct {
   pit_dims shape;
-  pit_dtype dtype;       /**< As loaded: long double is f64, and a record is opaque. */
+  pit_dtype dtype;       /**< As loaded: long doubles and records are opaque. */
   int32_t fortran_order; /**< Whether the first axis is the fastest in the file. */
   int64_t field_count;   /**< The named fields of a record; else 0. */
 } pit_npy_header;
@@ -39,7 +45,8 @@ PIT_API pit_status pit_npy_load(pit_array *out, const char *path, pit_space spac
 PIT_API pit_status pit_npy_save(const char *path, const pit_array *array, pit_stream stream);
 
 /** Reads a file into a view of the same shape, converting as `pit_copy` does and in the order of
- *  `stream`. Only a fault of the disk or the GPU can leave `dst` partly written. */
+ *  `stream`. Long doubles are rounded into f64 or c128. Only a fault of the disk or the GPU can
+ *  leave `dst` partly written. */
 PIT_API pit_status pit_npy_read(const pit_array *dst, const char *path, pit_stream stream);
 
 /** As `pit_npy_read`, for the box of the shape of `dst` whose first index is `start`. The rest of

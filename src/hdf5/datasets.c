@@ -64,12 +64,12 @@ static pit_status read_shape(pit_dims *shape, hid_t handle) {
   return PIT_OK;
 }
 
-/* Fills in the rest of a dataset that has its handle. */
-static pit_status inspect(dataset *set) {
+/* Fills in the rest of a dataset that has its handle, for a transfer with `view` or NULL. */
+static pit_status inspect(dataset *set, const pit_array *view) {
   pit_stored *stored = &set->stored;
   PIT_TRY(read_shape(&stored->shape, set->handle));
   PIT_H5_OPEN(type, H5Dget_type(set->handle));
-  PIT_TRY(pit_h5_type_in_memory(&set->memory_type, &stored->dtype, type));
+  PIT_TRY(pit_h5_type_in_memory(&set->memory_type, &stored->dtype, type, view));
   stored->item_bytes = PIT_DTYPE_BYTES(stored->dtype);
   PIT_H5_OPEN(properties, H5Dget_create_plist(set->handle));
   if (H5Pget_layout(properties) == H5D_CHUNKED) {
@@ -80,10 +80,11 @@ static pit_status inspect(dataset *set) {
   return pit_check_shape(&stored->shape, stored->dtype);
 }
 
-static pit_status open_dataset(dataset *set, hid_t location, const char *name) {
+static pit_status open_dataset(dataset *set, hid_t location, const char *name,
+                               const pit_array *view) {
   PIT_REQUIRE(name);
   PIT_H5_TRY(set->handle = H5Dopen2(location, name, H5P_DEFAULT));
-  return inspect(set);
+  return inspect(set, view);
 }
 
 static pit_status move_box(const pit_box_store *store, const pit_dims *start, const pit_dims *shape,
@@ -125,7 +126,7 @@ static pit_status describe(pit_dims *shape, pit_dtype *dtype, hid_t location, co
   PIT_REQUIRE(shape);
   PIT_REQUIRE(dtype);
   DATASET(set);
-  PIT_TRY(open_dataset(&set, location, name));
+  PIT_TRY(open_dataset(&set, location, name, NULL));
   *shape = set.stored.shape;
   *dtype = set.stored.dtype;
   return PIT_OK;
@@ -138,7 +139,7 @@ pit_status pit_hdf5_info(pit_dims *shape, pit_dtype *dtype, hid_t location, cons
 static pit_status load(pit_array *out, hid_t location, const char *name, pit_space space) {
   PIT_REQUIRE(out);
   DATASET(set);
-  PIT_TRY(open_dataset(&set, location, name));
+  PIT_TRY(open_dataset(&set, location, name, NULL));
   pit_array array;
   PIT_TRY(pit_alloc(&array, space, set.stored.dtype, set.stored.shape, NULL));
   return pit_end_load(out, &array, transfer(&array, &set, NULL, false, NULL));
@@ -152,7 +153,7 @@ static pit_status read_box(const pit_array *dst, hid_t location, const char *nam
                            const pit_dims *start, pit_stream stream) {
   PIT_TRY(pit_named("dst", pit_check_whole_dst(dst)));
   DATASET(set);
-  PIT_TRY(open_dataset(&set, location, name));
+  PIT_TRY(open_dataset(&set, location, name, dst));
   return transfer(dst, &set, start, false, stream);
 }
 
@@ -170,7 +171,7 @@ static pit_status write_box(hid_t location, const char *name, const pit_dims *st
                             const pit_array *src, pit_stream stream) {
   PIT_TRY(pit_named("src", pit_check_array(src)));
   DATASET(set);
-  PIT_TRY(open_dataset(&set, location, name));
+  PIT_TRY(open_dataset(&set, location, name, src));
   return transfer(src, &set, start, true, stream);
 }
 
@@ -194,7 +195,7 @@ static pit_status create(hid_t location, const char *name, pit_dtype dtype, cons
   PIT_H5_OPEN(space, H5Screate_simple(shape->rank, extents.at, NULL));
   DATASET(set);
   PIT_H5_TRY(set.handle = H5Dcreate_anon(location, type, space, properties, H5P_DEFAULT));
-  PIT_TRY(inspect(&set));
+  PIT_TRY(inspect(&set, NULL));
   if (contents) PIT_TRY(transfer(contents, &set, NULL, true, stream));
   PIT_H5_OPEN(link, H5Pcreate(H5P_LINK_CREATE));
   PIT_H5_TRY(H5Pset_create_intermediate_group(link, 1));

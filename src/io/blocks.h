@@ -34,6 +34,14 @@ PIT_PRIVATE_API pit_status pit_blocks_stream(const pit_array *view, const pit_bo
 PIT_PRIVATE_API pit_status pit_check_file_box(const char *name, const pit_array *view,
                                               const pit_dims *whole, const pit_dims *start);
 
+/* That long doubles in a file may be converted to or from `dtype`. They pass through doubles, so
+ * other types could be rounded twice. */
+static inline pit_status pit_check_rounded_dtype(pit_dtype dtype) {
+  if (dtype == PIT_F64 || dtype == PIT_C128) return PIT_OK;
+  return pit_fail(PIT_ERROR_DTYPE, "expected f64 or c128 for the file's long doubles, found %s",
+                  pit_dtype_name(dtype));
+}
+
 /* Ends the filling of a new array on the default stream: completes and publishes it, or frees it.
  */
 PIT_PRIVATE_API pit_status pit_end_load(pit_array *out, pit_array *array, pit_status status);

@@ -54,6 +54,7 @@ static pit_status take_code_point(pit_literal *text, int digit_count) {
   unsigned long code = strtoul(digits, NULL, 16);
   if (strspn(digits, "0123456789abcdefABCDEF") != (size_t)digit_count || code > LAST_CODE_POINT)
     return pit_literal_refuse(text, "a character's number");
+  if (code == 0) return pit_literal_refuse(text, "a character other than NUL");
   text->at += digit_count;
   put_utf8(text, (uint32_t)code);
   return PIT_OK;
@@ -76,7 +77,7 @@ pit_status pit_literal_string(pit_literal *text, const char **out) {
   char quote = pit_literal_peek(text);
   if (!is_one_of(quote, "'\"")) return pit_literal_refuse(text, "a string");
   *out = text->strings;
-  for (text->at++; text->at < text->end;) {
+  for (text->at++; text->at < text->end && *text->at;) {
     char letter = *text->at++;
     if (letter == quote) {
       *text->strings++ = 0;

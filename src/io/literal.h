@@ -6,8 +6,9 @@
 
 typedef struct {
   const char *begin, *at, *end;
-  bool latin1;   /* else UTF-8 */
-  char *strings; /* where the next string is decoded to; needs twice the length of the text */
+  bool latin1;     /* else UTF-8 */
+  char *strings;   /* where the next string is decoded to; needs twice the length of the text */
+  int field_count; /* of all the records read so far */
 } pit_literal;
 
 /* The next character that is not white space, without taking it; 0 at the end. */

@@ -54,10 +54,10 @@ pit_status pit_npy_load(pit_array *out, const char *path, pit_space space) {
 }
 
 /* Reads the box at `start`, or all of the file if that is NULL. */
-static pit_status read_checked(const pit_array *dst, const pit_npy_file *file,
-                               const pit_dims *start, pit_stream stream) {
+static pit_status read_checked(const pit_array *dst, pit_npy_file *file, const pit_dims *start,
+                               pit_stream stream) {
   PIT_TRY(pit_named("dst", pit_check_whole_dst(dst)));
-  PIT_TRY(pit_check_conversion(dst->dtype, pit_npy_type_decoded(&file->type)));
+  PIT_TRY(pit_npy_type_read_as(&file->type, dst->dtype));
   PIT_TRY(pit_check_file_box("dst", dst, &file->shape, start));
   return pit_npy_read_open(dst, file, start ? start : &(pit_dims){.rank = file->shape.rank},
                            stream);
@@ -99,7 +99,7 @@ pit_status pit_npy_save(const char *path, const pit_array *array, pit_stream str
 
 /* The first field from this one on that is not padding. */
 static const pit_npy_type *named(const pit_npy_type *field) {
-  while (field && !field->name[0]) field = field->next;
+  while (field && pit_npy_is_padding(field)) field = field->next;
   return field;
 }
 

@@ -19,20 +19,26 @@ static pit_status list_fields(pit_record_type *out, const pit_npy_type *record) 
   if (!fields) return pit_fail(PIT_ERROR_MEMORY, "no memory to list %zu fields", room);
   *out = (pit_record_type){fields, 0, record->item_bytes};
   for (const pit_npy_type *field = record->fields; field; field = field->next)
-    if (field->name[0])
+    if (!pit_npy_is_padding(field))
       fields[out->field_count++] =
           (pit_field){field->name, field->offset_bytes, pit_npy_type_stored(field), field->shape};
   return PIT_OK;
 }
 
+/* Whether a field of this dtype may hold a string, a nested record or a long double as it is.
+ * NumPy has no bf16, so those are saved as bytes. */
+static bool takes_bytes(pit_dtype dtype) {
+  return dtype == PIT_U8 || dtype == PIT_I8 || dtype == PIT_BF16;
+}
+
 /* Shapes may differ in all but their size, since PIT_FIELD_OF gives a matrix one axis. An opaque
- * field on either side takes the bits of the whole. */
+ * field takes the bits of the whole. */
 static pit_status match_field(pit_field *wanted, pit_field *stored, const pit_record_type *file) {
   const pit_field *found;
   PIT_TRY(pit_find_field(&found, file, wanted->name));
   *stored = *found;
   bool as_bits = PIT_DTYPE_KIND(wanted->dtype) == PIT_KIND_OPAQUE ||
-                 PIT_DTYPE_KIND(stored->dtype) == PIT_KIND_OPAQUE;
+                 (PIT_DTYPE_KIND(stored->dtype) == PIT_KIND_OPAQUE && takes_bytes(wanted->dtype));
   int64_t expected = as_bits ? pit_field_bytes(wanted) : pit_shape_count(&wanted->shape);
   int64_t count = as_bits ? pit_field_bytes(stored) : pit_shape_count(&stored->shape);
   if (count != expected)

@@ -1,9 +1,12 @@
 #include "io/npy_type.h"
 
+#include "io/blocks.h"
+
 #include <fenv.h>
+#include <ndpitch/npy.h>
 #include <string.h>
 
-enum { MAX_NESTING = 32, UNICODE_BYTES = 4 };
+enum { UNICODE_BYTES = 4 };
 
 #define NATIVE_ORDER (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? '<' : '>')
 #define FOREIGN_ORDER (NATIVE_ORDER == '<' ? '>' : '<')
@@ -32,8 +35,14 @@ static int64_t long_double_count(const pit_npy_type *type) {
 }
 
 pit_dtype pit_npy_type_decoded(const pit_npy_type *type) {
-  if (long_double_count(type) == 0) return pit_npy_type_stored(type);
+  if (!type->rounds) return pit_npy_type_stored(type);
   return type->kind == 'f' ? PIT_F64 : PIT_C128;
+}
+
+pit_status pit_npy_type_read_as(pit_npy_type *type, pit_dtype dtype) {
+  type->rounds = long_double_count(type) > 0 && PIT_DTYPE_KIND(dtype) != PIT_KIND_OPAQUE;
+  if (type->rounds) PIT_TRY(pit_check_rounded_dtype(dtype));
+  return pit_check_conversion(dtype, pit_npy_type_decoded(type));
 }
 
 void pit_npy_descr(char text[PIT_NPY_DESCR_BYTES], pit_dtype dtype) {
@@ -76,8 +85,8 @@ static pit_status parse_code(pit_npy_type *type, const char *descr) {
     type->item_bytes = size * unit;
     char after = code[1 + digit_count];
     known = (after == 0 || (after == '[' && strchr("mM", type->kind))) &&
-            (strchr("SUV", type->kind) ||
-             PIT_DTYPE_KIND(pit_npy_type_decoded(type)) != PIT_KIND_OPAQUE);
+            (strchr("SUV", type->kind) || long_double_count(type) > 0 ||
+             PIT_DTYPE_KIND(pit_npy_type_stored(type)) != PIT_KIND_OPAQUE);
   }
   if (!known) return pit_fail(PIT_ERROR_DTYPE, "expected a numeric dtype, found '%.32s'", descr);
   if (descr[0] == FOREIGN_ORDER && word_bytes(type) > 1) type->swap_bytes = word_bytes(type);
@@ -126,10 +135,37 @@ static pit_status parse_field(pit_npy_type *field, pit_literal *text, int depth)
   return status;
 }
 
+static int compare_names(const void *first, const void *second) {
+  return strcmp(*(const char *const *)first, *(const char *const *)second);
+}
+
+/* Otherwise a search by name would drop a field unnoticed. */
+static pit_status check_distinct_names(const pit_npy_type *record) {
+  size_t count = 0;
+  for (const pit_npy_type *field = record->fields; field; field = field->next) count++;
+  if (count < 2) return PIT_OK;
+  const char **names = malloc(count * sizeof *names);
+  if (!names) return pit_fail(PIT_ERROR_MEMORY, "cannot allocate the list of fields");
+  count = 0;
+  for (const pit_npy_type *field = record->fields; field; field = field->next)
+    if (!pit_npy_is_padding(field)) names[count++] = field->name;
+  qsort(names, count, sizeof *names, compare_names);
+  pit_status status = PIT_OK;
+  for (size_t next = 1; next < count; next++)
+    if (strcmp(names[next - 1], names[next]) == 0)
+      status =
+          pit_fail(PIT_ERROR_FORMAT, "expected each field once, found '%.64s' again", names[next]);
+  free(names);
+  return status;
+}
+
 /* Fields lie end to end: NumPy writes each gap as a field without a name. */
 static pit_status parse_record(pit_npy_type *record, pit_literal *text, int depth) {
   record->kind = 'V';
   for (pit_npy_type **link = &record->fields; !pit_literal_take(text, "]"); link = &(*link)->next) {
+    if (++text->field_count > PIT_NPY_MAX_FIELDS)
+      return pit_fail(PIT_ERROR_OVERFLOW, "expected at most %d fields, found more",
+                      PIT_NPY_MAX_FIELDS);
     pit_npy_type *field = *link = calloc(1, sizeof *field);
     if (!field) return pit_fail(PIT_ERROR_MEMORY, "cannot allocate the list of fields");
     PIT_TRY(parse_field(field, text, depth));
@@ -139,15 +175,20 @@ static pit_status parse_record(pit_npy_type *record, pit_literal *text, int dept
       return refuse_size();
     field->offset_bytes = record->item_bytes;
     record->item_bytes += field_bytes;
+    if (field_bytes > 0 && (field->swap_bytes || field->swapped_fields)) {
+      field->next_swapped = record->swapped_fields;
+      record->swapped_fields = field;
+    }
     PIT_TRY(pit_literal_comma(text, ']'));
   }
-  return PIT_OK;
+  return check_distinct_names(record);
 }
 
 static pit_status parse_type(pit_npy_type *type, pit_literal *text, int depth) {
-  if (depth > MAX_NESTING)
+  if (depth > PIT_NPY_MAX_NESTING)
     return pit_fail(PIT_ERROR_OVERFLOW,
-                    "expected records nested at most %d deep, found deeper ones", MAX_NESTING);
+                    "expected records nested at most %d deep, found deeper ones",
+                    PIT_NPY_MAX_NESTING);
   if (pit_literal_take(text, "[")) return parse_record(type, text, depth);
   if (depth > 0 && pit_literal_take(text, "(")) return parse_shaped_type(type, text, depth);
   const char *descr = "";
@@ -199,12 +240,12 @@ static void reverse_words(char *at, int64_t size_bytes, int64_t count, int64_t s
 /* Field by field, not record by record, so that fields in the right order cost nothing. */
 static void fix_byte_order(const pit_npy_type *type, char *at, int64_t count,
                            int64_t stride_bytes) {
-  if (!type->swap_bytes && !type->fields) return;
+  if (!type->swap_bytes && !type->swapped_fields) return;
   int64_t size_bytes = pit_shape_count(&type->shape) * type->item_bytes;
   int64_t step_bytes = type->fields ? type->item_bytes : type->swap_bytes;
   for (int64_t offset = 0; offset < size_bytes; offset += step_bytes) {
     if (type->swap_bytes) reverse_words(at + offset, type->swap_bytes, count, stride_bytes);
-    for (const pit_npy_type *field = type->fields; field; field = field->next)
+    for (const pit_npy_type *field = type->swapped_fields; field; field = field->next_swapped)
       fix_byte_order(field, at + offset + field->offset_bytes, count, stride_bytes);
   }
 }
@@ -224,5 +265,5 @@ static void narrow_long_doubles(char *values, int64_t count) {
 
 void pit_npy_decode(const pit_npy_type *type, char *elements, int64_t count) {
   fix_byte_order(type, elements, count, type->item_bytes);
-  if (long_double_count(type) > 0) narrow_long_doubles(elements, count * long_double_count(type));
+  if (type->rounds) narrow_long_doubles(elements, count * long_double_count(type));
 }

@@ -12,7 +12,10 @@ typedef struct pit_npy_type {
   pit_dims shape;       /* of a field that is an array of items */
   const char *name;     /* of a field; empty for padding */
   int64_t offset_bytes; /* of a field in its record */
+  bool rounds;          /* long doubles become doubles */
   struct pit_npy_type *fields, *next;
+  /* The fields that have bytes to reverse, so that the work is bounded by the data's size. */
+  struct pit_npy_type *swapped_fields, *next_swapped;
 } pit_npy_type;
 
 /* Fills a zeroed `*type`, whose names then lie in `text->strings`. Release it even on failure. */
@@ -21,6 +24,14 @@ void pit_npy_type_release(pit_npy_type *type);
 
 /* The dtype with the same bits; opaque where there is none. */
 pit_dtype pit_npy_type_stored(const pit_npy_type *type);
+
+/* Checks that the elements convert to `dtype`, and chooses their decoding for it. */
+PIT_PRIVATE_API pit_status pit_npy_type_read_as(pit_npy_type *type, pit_dtype dtype);
+
+/* Whether a field only fills a gap. */
+static inline bool pit_npy_is_padding(const pit_npy_type *field) {
+  return !field->name[0] && field->kind == 'V' && !field->fields;
+}
 
 /* The dtype that `pit_npy_decode` leaves. It is never larger than the file's. */
 PIT_PRIVATE_API pit_dtype pit_npy_type_decoded(const pit_npy_type *type);

@@ -56,7 +56,8 @@ TEST(a_file_that_does_not_fit_the_struct_is_refused) {
       {"'<f8'", PIT_ERROR_DTYPE, "expected a structured dtype, found f64"},
       {"[('mass', '<f8'), ('x', '<f4')]", PIT_ERROR_ARGUMENT, "'charge', found only 'mass', 'x'"},
       {"[('mass', '<f8', (3,))]", PIT_ERROR_SHAPE, "'mass': expected 1 values, found 3"},
-      {"[('mass', '|S5')]", PIT_ERROR_SHAPE, "'mass'"},
+      {"[('mass', '|S5')]", PIT_ERROR_DTYPE, "'mass'"},
+      {"[('mass', [('count', '<i8')])]", PIT_ERROR_DTYPE, "'mass'"},
       {"[('mass', '<c8')]", PIT_ERROR_DTYPE, "'mass'"}};
   pit_records table = {0};
   enter_scratch();

@@ -176,3 +176,38 @@ TEST(a_save_that_fails_leaves_no_dataset) {
   close_file(file);
 }
 #endif
+
+/* A dataset "a" of one number, in a stored type. */
+static hid_t file_of_number(hid_t type, long double value) {
+  hid_t file = file_in_memory(), space = H5Screate(H5S_SCALAR);
+  hid_t set = H5Dcreate2(file, "a", type, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
+  ASSERT_EQ(H5Dwrite(set, H5T_NATIVE_LDOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, &value), 0);
+  H5Dclose(set);
+  H5Sclose(space);
+  return file;
+}
+
+TEST(long_doubles_are_rounded_only_into_doubles) {
+  hid_t file = file_of_number(H5T_NATIVE_LDOUBLE, 1 + 0x1p-60L);
+  double value = 0;
+  pit_array view;
+  ASSERT_OK(pit_wrap(&view, &value, PIT_HOST, PIT_F32, PIT_SCALAR, NULL));
+  ASSERT_REFUSED(pit_hdf5_read(&view, file, "a", NULL), PIT_ERROR_DTYPE, "f64 or c128");
+  ASSERT_OK(pit_wrap(&view, &value, PIT_HOST, PIT_F64, PIT_SCALAR, NULL));
+  ASSERT_OK(pit_hdf5_read(&view, file, "a", NULL));
+  ASSERT(value == 1);
+  close_file(file);
+}
+
+TEST(a_float_of_another_range_loads_wide_enough) {
+  hid_t type = H5Tcopy(H5T_NATIVE_FLOAT);
+  H5Tset_fields(type, 31, 20, 11, 0, 20);
+  H5Tset_ebias(type, 1023);
+  hid_t file = file_of_number(type, 0x1p300L);
+  pit_array array;
+  ASSERT_OK(pit_hdf5_load(&array, file, "a", PIT_HOST));
+  ASSERT(value_at(&array, PIT_SCALAR) == 0x1p300);
+  ASSERT_OK(pit_free(&array));
+  H5Tclose(type);
+  close_file(file);
+}

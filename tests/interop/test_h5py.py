@@ -62,16 +62,25 @@ class H5py(unittest.TestCase):
     def test_other_shapes_and_types(self):
         self.file["scalar"] = 2.5
         self.file["empty"] = np.zeros((2, 0, 3), "f")
-        self.file["long"] = np.array([1.5, -2], np.longdouble)
+        self.file["upside down"] = np.array([0, 1], h5py.enum_dtype({"TRUE": 0, "FALSE": 1}, "i1"))
         self.file["enum"] = np.array([0, 300], h5py.enum_dtype({"A": 0, "B": 300}, ">i2"))
         self.file.create_dataset("unwritten", (2,), "u4", chunks=(1,), fillvalue=7)
-        expected = {"scalar": 2.5, "empty": np.zeros((2, 0, 3)), "long": [1.5, -2]}
+        expected = {"scalar": 2.5, "empty": np.zeros((2, 0, 3)), "upside down": [0, 1]}
         expected.update(enum=[0, 300], unwritten=[7, 7])
         found = self.resave(*expected)
-        self.assertEqual([name for name, _ in found], ["f64", "f32", "f64", "i16", "u32"])
+        self.assertEqual([name for name, _ in found], ["f64", "f32", "i8", "i16", "u32"])
         for (_, values), wanted in zip(found, expected.values()):
             self.assertEqual(values.shape, np.shape(wanted))
             np.testing.assert_array_equal(values, wanted)
+
+    def test_long_doubles_keep_every_bit(self):
+        thirds = np.array([1, -2], np.longdouble) / 3
+        for name, values in {"real": thirds, "complex": thirds * (1 + 2j)}.items():
+            self.file[name] = values
+        (real_dtype, real), (complex_dtype, pairs) = self.resave("real", "complex")
+        self.assertEqual((real_dtype, complex_dtype), ("opaque", "opaque"))
+        np.testing.assert_array_equal(real.view("g"), thirds)
+        np.testing.assert_array_equal(pairs.view("G"), thirds * (1 + 2j))
 
     def test_records_load_as_c_structs(self):
         self.file["records"] = np.array([(1, 2.5), (3, -4)], [("tag", "u1"), ("mass", ">f8")])

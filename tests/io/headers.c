@@ -37,6 +37,8 @@ static const struct {
     {HEADER("'|V4194305'", "(0,)"), PIT_ERROR_OVERFLOW, "4194304"},
     {HEADER("[('a', '<f8', (1000, 1000))]", "(0,)"), PIT_ERROR_OVERFLOW, "4194304"},
     {HEADER("[('\\U99999999', '<f8')]", "(0,)"), PIT_ERROR_FORMAT, "a character's number"},
+    {HEADER("[('a\\x00b', '<f8')]", "(0,)"), PIT_ERROR_FORMAT, "other than NUL"},
+    {HEADER("[('a', '<f8'), ('b', '<f8'), ('a', '<i4')]", "(0,)"), PIT_ERROR_FORMAT, "'a' again"},
     {"{'descr': '<f8', 'shape': (1,)}", PIT_ERROR_FORMAT, "no 'fortran_order'"},
     {"{'descr': '<f8', 'descr': '<f4'}", PIT_ERROR_FORMAT, "once"},
     {"{'descr': '<f8', 'fortran_order': 0}", PIT_ERROR_FORMAT, "True or False"},
@@ -88,9 +90,36 @@ TEST(headers_past_the_limits_are_refused) {
   while (length < 100000) length += sprintf(header + length, "[('a', ");
   write_npy("a.npy", header, "", 0);
   check_refused("a.npy", PIT_ERROR_OVERFLOW, "nested at most 32 deep");
+  length = sprintf(header, "{'descr': [");
+  for (int field = 0; field <= PIT_NPY_MAX_FIELDS; field++)
+    length += sprintf(header + length, "('','V1'),");
+  write_npy("a.npy", header, "", 0);
+  check_refused("a.npy", PIT_ERROR_OVERFLOW, "at most 65536 fields");
   memset(header, ' ', PIT_NPY_MAX_HEADER_BYTES + 1);
   write_npy("a.npy", header, "", 0);
   check_refused("a.npy", PIT_ERROR_OVERFLOW, "a header of at most 1048576 bytes");
+  free(header);
+  leave_scratch();
+}
+
+/* Visiting each field of each item would take hours. */
+TEST(empty_fields_add_no_work) {
+  enum { ITEMS = 1 << 21 };
+  enter_scratch();
+  char *header = malloc(PIT_NPY_MAX_HEADER_BYTES);
+  uint16_t *items = calloc(ITEMS, sizeof *items);
+  ASSERT(header && items);
+  int length = sprintf(header, "{'fortran_order': False, 'shape': (), 'descr': [('a', [");
+  for (int field = 0; field < 40000; field++)
+    length += sprintf(header + length, "('%d','>i2',(0,)),", field);
+  sprintf(header + length, "('b', '>u2')], (%d,))]}", ITEMS);
+  items[ITEMS - 1] = 0x0102;
+  write_npy("a.npy", header, items, ITEMS * sizeof *items);
+  pit_array array;
+  ASSERT_OK(pit_npy_load(&array, "a.npy", PIT_HOST));
+  ASSERT_EQ(((uint16_t *)array.data)[ITEMS - 1], 0x0201);
+  ASSERT_OK(pit_free(&array));
+  free(items);
   free(header);
   leave_scratch();
 }
@@ -145,15 +174,21 @@ TEST(a_damaged_file_is_loaded_or_refused) {
   leave_scratch();
 }
 
-TEST(long_doubles_round_to_nearest_in_any_mode) {
+TEST(long_doubles_are_rounded_only_on_request_and_to_nearest) {
   enter_scratch();
   static const long double values[] = {1 + 0x1p-60L, 1 - 0x1p-60L};
   char header[128];
   sprintf(header, HEADER("'=f%zu'", "(2,)"), sizeof values[0]);
   write_npy("a.npy", header, values, sizeof values);
   pit_array array;
-  fesetround(FE_UPWARD);
   ASSERT_OK(pit_npy_load(&array, "a.npy", PIT_HOST));
+  ASSERT(array.dtype == PIT_OPAQUE(sizeof values[0]) && *(long double *)array.data == values[0]);
+  ASSERT_OK(pit_free(&array));
+  ASSERT_OK(pit_wrap(&array, (float[2]){0}, PIT_HOST, PIT_F32, PIT_DIMS(2), NULL));
+  ASSERT_REFUSED(pit_npy_read(&array, "a.npy", NULL), PIT_ERROR_DTYPE, "f64 or c128");
+  ASSERT_OK(pit_alloc(&array, PIT_HOST, PIT_F64, PIT_DIMS(2), NULL));
+  fesetround(FE_UPWARD);
+  ASSERT_OK(pit_npy_read(&array, "a.npy", NULL));
   ASSERT_EQ(fegetround(), FE_UPWARD);
   fesetround(FE_TONEAREST);
   ASSERT(value_at(&array, PIT_DIMS(0)) == 1 && value_at(&array, PIT_DIMS(1)) == 1);

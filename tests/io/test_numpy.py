@@ -51,7 +51,10 @@ class Case(unittest.TestCase):
             self.assertEqual(result.stdout, listed)
             np.testing.assert_array_equal(got.view(native), want)
             return
-        loaded_as = {"g": "f8", "G": "c16", "m": "i8", "M": "i8"}.get(native.char, native)
+        if native.char in "gG":
+            np.testing.assert_array_equal(got.view(native), want)
+            return
+        loaded_as = "i8" if native.char in "mM" else native
         self.assertEqual(got.dtype, np.dtype(loaded_as))
         self.assertEqual(got.tobytes(), want.astype(loaded_as).tobytes())
 
