@@ -203,6 +203,7 @@ TEST_SPACES(resizing_keeps_records_and_adds_zeros) {
       int64_t old = records.table.count, extent = records.table.shape.at[0];
       extent = one_in(4) ? random_between(0, extent) : extent + random_between(0, 30);
       ASSERT_OK(pit_records_resize(&records.table, extent, NULL));
+      ASSERT_OK(pit_sync(NULL));
       ASSERT_EQ(records.table.count, extent * records.table.shape.at[1]);
       char *structs = calloc((size_t)records.table.count + 1, (size_t)type->size_bytes);
       ASSERT(structs);
