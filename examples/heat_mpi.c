@@ -43,7 +43,8 @@ static pit_space choose_space(bool on_host) {
 
 int main(int count, char **words) {
   const arguments given = read_arguments("heat_mpi", count, words);
-  MPI_Init(NULL, NULL);
+  int level; /* ndpitch has threads of its own, which never call MPI. */
+  MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &level);
   PIT_CHECK(pit_mpi_share_processors(MPI_COMM_WORLD));
   const pit_space space = choose_space(given.on_host);
   pit_dims shape = default_shape(space);

@@ -13,11 +13,16 @@ pit_status pit_mpi_status(int error, const char *call) {
                   cause);
 }
 
-pit_status pit_mpi_check_comm(MPI_Comm comm) {
-  int started, finished, joins_groups;
+bool pit_mpi_is_running(void) {
+  int started, finished;
   MPI_Initialized(&started);
   MPI_Finalized(&finished);
-  if (!started || finished)
+  return started && !finished;
+}
+
+pit_status pit_mpi_check_comm(MPI_Comm comm) {
+  int joins_groups;
+  if (!pit_mpi_is_running())
     return pit_fail(PIT_ERROR_MPI, "expected a call between MPI_Init and MPI_Finalize");
   if (comm == MPI_COMM_NULL)
     return pit_fail(PIT_ERROR_ARGUMENT, "expected a communicator, found MPI_COMM_NULL");

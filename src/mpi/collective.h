@@ -12,6 +12,9 @@
 pit_status pit_mpi_status(int error, const char *call);
 #define PIT_MPI(call) pit_mpi_status(call, #call)
 
+/* At other times MPI aborts on almost any call. */
+bool pit_mpi_is_running(void);
+
 /* That MPI is running, and that `comm` is an intracommunicator. */
 pit_status pit_mpi_check_comm(MPI_Comm comm);
 

@@ -45,6 +45,11 @@ pit_status pit_mpi_check_parts(const pit_mpi_decomposition *parts) {
   return PIT_OK;
 }
 
+pit_status pit_mpi_check_collective(const pit_mpi_decomposition *parts) {
+  PIT_TRY(pit_mpi_check_parts(parts));
+  return pit_mpi_check_comm(parts->comm);
+}
+
 pit_status pit_mpi_check_member(const char *name, int rank, const pit_mpi_decomposition *parts) {
   if (rank >= 0 && rank < parts->size) return PIT_OK;
   return pit_fail(PIT_ERROR_RANGE, "expected a %s in [0, %d), found %d", name, parts->size, rank);
@@ -62,7 +67,7 @@ void pit_mpi_append_parts(pit_text *text, const pit_mpi_decomposition *parts) {
   uint64_t hash = 0;
   for (int axis = 0; axis < parts->shape.rank; axis++)
     for (int64_t place = 0; parts->cuts[axis] && place <= parts->grid.at[axis]; place++)
-      hash = (hash ^ (uint64_t)(parts->cuts[axis][place] * PIT_MAX_RANK + axis)) * 0x100000001b3;
+      hash = (hash + (uint64_t)parts->cuts[axis][place] + ((uint64_t)axis << 56)) * 0x100000001b3;
   if (hash != 0) pit_append(text, " cuts #%" PRIx64, hash);
 }
 

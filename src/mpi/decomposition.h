@@ -19,6 +19,9 @@ bool pit_mpi_find_block(pit_mpi_block *block, const pit_mpi_decomposition *parts
 /* That `parts` came from pit_mpi_decompose. Not collective. */
 pit_status pit_mpi_check_parts(const pit_mpi_decomposition *parts);
 
+/* The same, and that its communicator can be used: the start of a collective call. */
+pit_status pit_mpi_check_collective(const pit_mpi_decomposition *parts);
+
 /* That `rank`, an argument called `name`, is one of the communicator's. */
 pit_status pit_mpi_check_member(const char *name, int rank, const pit_mpi_decomposition *parts);
 

@@ -201,7 +201,7 @@ static pit_halo_rules rules_of(const pit_mpi_halo_options *options) {
 static pit_status plan_halo(pit_mpi_plan **out, const pit_array *blocks, int64_t count,
                             const pit_mpi_decomposition *parts,
                             const pit_mpi_halo_options *options) {
-  PIT_TRY(pit_mpi_check_parts(parts));
+  PIT_TRY(pit_mpi_check_collective(parts));
   pit_halo_rules rules = rules_of(options);
   pit_traffic traffic = {.is_halo = true};
   walk walk = {

@@ -61,7 +61,7 @@ static pit_status check_read(pit_text *arguments, const pit_array *block,
 
 static pit_status read_file(const pit_array *block, const pit_mpi_decomposition *parts,
                             const char *path, pit_stream stream) {
-  PIT_TRY(pit_mpi_check_parts(parts));
+  PIT_TRY(pit_mpi_check_collective(parts));
   PIT_TRY(agree_on_path(parts->comm, "read", path));
   pit_npy_file file;
   pit_text arguments = {""};
@@ -132,7 +132,7 @@ static pit_status replace(const char *path, const pit_array *block,
 
 static pit_status save(const char *path, const pit_array *block, const pit_mpi_decomposition *parts,
                        pit_stream stream) {
-  PIT_TRY(pit_mpi_check_parts(parts));
+  PIT_TRY(pit_mpi_check_collective(parts));
   PIT_TRY(agree_on_path(parts->comm, "save", path));
   pit_status status = pit_named("block", pit_mpi_check_block(block, parts));
   pit_text arguments = {"save"};

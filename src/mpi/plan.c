@@ -68,12 +68,13 @@ pit_status pit_traffic_run(MPI_Comm comm, pit_traffic *traffic, pit_status statu
 
 void pit_mpi_plan_destroy(pit_mpi_plan *plan) {
   if (!plan) return;
-  if (plan->begun) pit_mpi_finish(plan, PIT_ERROR_MPI, NULL);
+  bool running = pit_mpi_is_running();
+  if (running && plan->begun) pit_mpi_finish(plan, PIT_ERROR_MPI, NULL);
   pit_fence_wait(plan->unpacked); /* The GPU may still be reading a peer's outbox. */
   pit_fence_destroy(plan->unpacked);
   pit_mpi_destroy_copies(plan);
   pit_mpi_disconnect(plan);
-  if (plan->comm != MPI_COMM_NULL) MPI_Comm_free(&plan->comm);
+  if (running && plan->comm != MPI_COMM_NULL) MPI_Comm_free(&plan->comm);
   free_traffic(&plan->traffic);
   free(plan->links);
   free(plan->requests);

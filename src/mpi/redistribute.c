@@ -95,7 +95,7 @@ static pit_status check_redistribution(pit_text *arguments, const pit_array *dst
 static pit_status plan_redistribute(pit_mpi_plan **out, const pit_array *dst,
                                     const pit_mpi_decomposition *dst_parts, const pit_array *src,
                                     permuted_parts source) {
-  PIT_TRY(pit_mpi_check_parts(dst_parts));
+  PIT_TRY(pit_mpi_check_collective(dst_parts));
   pit_text arguments = {"redistribute"};
   pit_status status = check_redistribution(&arguments, dst, dst_parts, src, &source);
   pit_array permuted;
@@ -143,7 +143,7 @@ static pit_status check_rooted(pit_text *arguments, const pit_array *block, cons
 }
 
 static pit_status run_rooted(const pit_array *block, rooted one, pit_stream stream) {
-  PIT_TRY(pit_mpi_check_parts(one.parts));
+  PIT_TRY(pit_mpi_check_collective(one.parts));
   MPI_Comm comm = one.parts->comm;
   pit_text arguments = {""};
   PIT_TRY(pit_mpi_all_alike(comm, check_rooted(&arguments, block, &one), &arguments));

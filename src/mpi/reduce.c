@@ -130,7 +130,7 @@ static pit_status run(reduction *it, pit_stream stream) {
 /* `status` is that of the caller's own checks. */
 static pit_status reduce(pit_request request, const pit_mpi_decomposition *parts, pit_status status,
                          pit_stream stream) {
-  PIT_TRY(pit_mpi_check_parts(parts));
+  PIT_TRY(pit_mpi_check_collective(parts));
   reduction it = {.request = request, .parts = parts};
   pit_text arguments = {""};
   if (status == PIT_OK) status = check(&it, &arguments);

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/random.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 enum { TEXT_BYTES = 80 };
@@ -21,9 +22,15 @@ static bool map(pit_segment *segment, int descriptor, const pit_segment_name *na
   return memory != MAP_FAILED;
 }
 
+/* A file that passes the limit ends the process, with SIGXFSZ. */
+static bool is_allowed(int64_t size_bytes) {
+  struct rlimit limit;
+  return getrlimit(RLIMIT_FSIZE, &limit) == 0 && (rlim_t)size_bytes <= limit.rlim_cur;
+}
+
 void pit_segment_create(pit_segment *segment, int64_t size_bytes) {
   pit_segment_name name = {.process = getpid(), .size_bytes = size_bytes};
-  if (getrandom(name.key, sizeof name.key, 0) != sizeof name.key) return;
+  if (!is_allowed(size_bytes) || getrandom(name.key, sizeof name.key, 0) != sizeof name.key) return;
   char key[TEXT_BYTES];
   spell_key(key, &name);
   name.descriptor = memfd_create(key, MFD_CLOEXEC);

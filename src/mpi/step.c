@@ -40,20 +40,29 @@ static pit_status post(pit_mpi_plan *plan, int64_t round, int tag) {
   return PIT_OK;
 }
 
-/* Afterwards the outbox is full, and nothing reads the last round's messages any more. */
+/* Afterwards the outbox is full. */
 static pit_status pack(pit_mpi_plan *plan, int64_t round, pit_stream stream) {
   if (plan->pulls && plan->traffic.count[PIT_OUT] > 0) /* No copy here would notice a freed one. */
     return pit_check_array(&plan->traffic.pieces[PIT_OUT]->view);
   PIT_TRY(pit_mpi_run_copies(plan, round, PIT_OUT, plan->slot, stream));
-  if (!plan->uses_stream || plan->link_count == 0) return PIT_OK;
-  PIT_TRY(pit_sync(stream));
-  return pit_fence_wait(plan->unpacked); /* The last step may have ended on another stream. */
+  return plan->uses_stream && plan->link_count > 0 ? pit_sync(stream) : PIT_OK;
 }
 
+/* Any message, even of failure, lets its receiver overwrite the last one's slot. The GPU may have
+ * been unpacking that on another stream. */
 static pit_status send_round(pit_mpi_plan *plan, int64_t round, pit_status status,
                              pit_stream stream) {
   if (status == PIT_OK) status = pack(plan, round, stream);
+  status = pit_mpi_or(pit_fence_wait(plan->unpacked), status);
   return pit_mpi_or(post(plan, round, status == PIT_OK ? TAG_DATA : TAG_FAILED), status);
+}
+
+/* What the GPU has yet to read of the messages lies before the fence, or else is waited for. */
+static pit_status unpack(pit_mpi_plan *plan, int64_t round, int slot, pit_stream stream) {
+  pit_status status = pit_mpi_run_copies(plan, round, PIT_IN, slot, stream);
+  if (!plan->sides[PIT_IN].on_gpu || plan->link_count == 0) return status;
+  if (status == PIT_OK) status = pit_fence_place(&plan->unpacked, stream);
+  return status == PIT_OK ? PIT_OK : pit_mpi_or(pit_sync(stream), status);
 }
 
 static pit_status receive_round(pit_mpi_plan *plan, int64_t round, pit_status status,
@@ -67,9 +76,7 @@ static pit_status receive_round(pit_mpi_plan *plan, int64_t round, pit_status st
     if (plan->statuses[message].MPI_TAG == TAG_FAILED)
       return pit_fail(PIT_ERROR_MPI, "the step failed on MPI rank %d",
                       plan->statuses[message].MPI_SOURCE);
-  PIT_TRY(pit_mpi_run_copies(plan, round, PIT_IN, slot, stream));
-  bool fenced = plan->sides[PIT_IN].on_gpu && plan->link_count > 0;
-  return fenced ? pit_fence_place(&plan->unpacked, stream) : PIT_OK;
+  return unpack(plan, round, slot, stream);
 }
 
 pit_status pit_mpi_finish(pit_mpi_plan *plan, pit_status status, pit_stream stream) {
@@ -81,30 +88,35 @@ pit_status pit_mpi_finish(pit_mpi_plan *plan, pit_status status, pit_stream stre
   return status;
 }
 
-/* Before any call to MPI, since a CUDA-aware one would break the capture. */
-static pit_status refuse_capture(const pit_mpi_plan *plan, pit_stream stream) {
-  return plan->uses_stream ? pit_device_refuse_capture(stream, "an exchange through MPI") : PIT_OK;
+/* A capture is refused before any message, since a CUDA-aware MPI would break it. A stream that
+ * CUDA cannot examine, as after a kernel's fault, is no refusal but the step's `*failure`. */
+static pit_status check_call(pit_status *failure, const pit_mpi_plan *plan, bool begins,
+                             pit_stream stream) {
+  PIT_REQUIRE(plan);
+  PIT_TRY(pit_mpi_check_comm(plan->comm));
+  if (plan->begun == begins)
+    return pit_fail(PIT_ERROR_ARGUMENT, "expected %s first: %s step is in flight",
+                    begins ? "pit_mpi_end" : "pit_mpi_begin", begins ? "a" : "no");
+  if (plan->uses_stream) *failure = pit_device_refuse_capture(stream, "an exchange through MPI");
+  return *failure == PIT_ERROR_CAPTURE ? *failure : PIT_OK;
 }
 
 static pit_status begin(pit_mpi_plan *plan, pit_stream stream) {
-  PIT_REQUIRE(plan);
-  if (plan->begun)
-    return pit_fail(PIT_ERROR_ARGUMENT, "expected pit_mpi_end first: a step is in flight");
-  PIT_TRY(refuse_capture(plan, stream));
+  pit_status status = PIT_OK;
+  PIT_TRY(check_call(&status, plan, true, stream));
   plan->begun = true;
   plan->begun_on = stream;
-  pit_status status = send_round(plan, 0, PIT_OK, stream);
+  status = send_round(plan, 0, status, stream);
   return status == PIT_OK ? PIT_OK : pit_mpi_finish(plan, status, stream);
 }
 
 static pit_status end(pit_mpi_plan *plan, pit_stream stream) {
-  PIT_REQUIRE(plan);
-  if (!plan->begun)
-    return pit_fail(PIT_ERROR_ARGUMENT, "expected pit_mpi_begin first: no step is in flight");
-  PIT_TRY(refuse_capture(plan, stream));
+  pit_status status = PIT_OK;
+  PIT_TRY(check_call(&status, plan, false, stream));
   /* A rank without peers has not waited for its sources yet. */
-  bool waits = plan->uses_stream && plan->link_count == 0 && stream != plan->begun_on;
-  return pit_mpi_finish(plan, waits ? pit_sync(plan->begun_on) : PIT_OK, stream);
+  if (status == PIT_OK && plan->uses_stream && plan->link_count == 0 && stream != plan->begun_on)
+    status = pit_sync(plan->begun_on);
+  return pit_mpi_finish(plan, status, stream);
 }
 
 pit_status pit_mpi_step(pit_mpi_plan *plan, pit_stream stream) {

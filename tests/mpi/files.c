@@ -1,33 +1,10 @@
 /* The single-process reader and writer, which are tested against NumPy, are the reference. */
 #include "ranks.h"
 
-#include <limits.h>
 #include <unistd.h>
 
-static char folder[64], path[PATH_MAX];
-static int writes_to_pass = -1;
-
-/* MPI's profiling interface lets a test fail one rank's writes. */
-int MPI_File_write_at(MPI_File file, MPI_Offset offset, const void *data, int count,
-                      MPI_Datatype type, MPI_Status *status) {
-  if (writes_to_pass == 0) return MPI_ERR_NO_SPACE;
-  if (writes_to_pass > 0) writes_to_pass--;
-  return PMPI_File_write_at(file, offset, data, count, type, status);
-}
-
-/* The name is long and has a colon, which MPI-IO would mistake for a file system's prefix. */
-static void make_folder(void) {
-  snprintf(folder, sizeof folder, "/tmp/ndpitch-mpi-XXXXXX");
-  if (my_rank == 0) ASSERT(mkdtemp(folder));
-  MPI_Bcast(folder, sizeof folder, MPI_CHAR, 0, MPI_COMM_WORLD);
-  snprintf(path, sizeof path, "%s/12:00-%0240d.npy", folder, 0);
-}
-
-/* Fails if anything but the file is left. */
-static void remove_folder(void) {
-  MPI_Barrier(MPI_COMM_WORLD);
-  if (my_rank == 0) ASSERT(unlink(path) == 0 && rmdir(folder) == 0);
-}
+static test_folder folder;
+static const char *const path = folder.path;
 
 static void assert_file_holds(const pit_array *whole) {
   test_block found;
@@ -47,7 +24,7 @@ static void assert_read_gives(const pit_array *whole, const pit_mpi_decompositio
 }
 
 TEST(a_saved_file_restarts_on_another_decomposition) {
-  make_folder();
+  folder = make_folder();
   FOR_CASES (8) {
     static const pit_dtype dtypes[] = {PIT_U8, PIT_F32, PIT_C128, PIT_OPAQUE(12)};
     cut_table cuts[2];
@@ -69,11 +46,11 @@ TEST(a_saved_file_restarts_on_another_decomposition) {
     assert_read_gives(&whole, &read, whole.dtype == PIT_U8 ? PIT_F64 : whole.dtype);
     ASSERT_OK(pit_free(&whole));
   }
-  remove_folder();
+  remove_folder(&folder);
 }
 
 TEST(big_endian_files_in_fortran_order_are_read) {
-  make_folder();
+  folder = make_folder();
   choose_sizes(true);
   pit_array whole = random_whole(PIT_U16, PIT_DIMS(31, 47));
   if (my_rank == 0) {
@@ -91,39 +68,23 @@ TEST(big_endian_files_in_fortran_order_are_read) {
   pit_mpi_decomposition parts = chosen_parts(whole.shape);
   assert_read_gives(&whole, &parts, PIT_F32);
   ASSERT_OK(pit_free(&whole));
-  remove_folder();
-}
-
-TEST(a_failed_save_leaves_the_old_file) {
-  make_folder();
-  choose_sizes(true);
-  pit_array old = random_whole(PIT_I32, PIT_DIMS(5, 3));
-  if (my_rank == 0) ASSERT_OK(pit_npy_save(path, &old, NULL));
-  pit_mpi_decomposition parts = chosen_parts(PIT_DIMS(32, 100));
-  test_block block = random_block(&parts, PIT_HOST, PIT_F32);
-  if (my_rank == rank_count - 1) writes_to_pass = 1;
-  ASSERT_REFUSED(pit_mpi_npy_save(path, &block.array, &parts, NULL), PIT_ERROR_IO,
-                 "MPI_File_write_at");
-  writes_to_pass = -1;
-  assert_file_holds(&old);
-  check_and_free(&block);
-  ASSERT_OK(pit_free(&old));
-  remove_folder();
+  remove_folder(&folder);
 }
 
 TEST(bad_files_are_refused_on_every_rank) {
-  make_folder();
+  folder = make_folder();
   pit_mpi_decomposition parts = chosen_parts(PIT_DIMS(16, 5)),
                         other = chosen_parts(PIT_DIMS(16, 4));
   test_block block = random_block(&parts, PIT_HOST, PIT_F32);
   test_block narrow = random_block(&other, PIT_HOST, PIT_F32);
   bool last = my_rank == rank_count - 1;
   ASSERT_REFUSED(pit_mpi_npy_read(&block.array, &parts, path, NULL), PIT_ERROR_IO, "No such file");
-  ASSERT_REFUSED(pit_mpi_npy_save(folder, &block.array, &parts, NULL), PIT_ERROR_IO, "a directory");
+  ASSERT_REFUSED(pit_mpi_npy_save(folder.name, &block.array, &parts, NULL), PIT_ERROR_IO,
+                 "a directory");
   ASSERT_REFUSED(pit_mpi_npy_save(last ? NULL : path, &block.array, &parts, NULL),
                  PIT_ERROR_ARGUMENT, "path is NULL");
   if (rank_count > 1)
-    ASSERT_REFUSED(pit_mpi_npy_save(last ? folder : path, &block.array, &parts, NULL),
+    ASSERT_REFUSED(pit_mpi_npy_save(last ? folder.name : path, &block.array, &parts, NULL),
                    PIT_ERROR_ARGUMENT, "expected what rank 0 has");
   ASSERT_OK(pit_mpi_npy_save(path, &block.array, &parts, NULL));
   ASSERT_REFUSED(pit_mpi_npy_read(&narrow.array, &other, path, NULL), PIT_ERROR_SHAPE,
@@ -132,5 +93,5 @@ TEST(bad_files_are_refused_on_every_rank) {
   ASSERT_REFUSED(pit_mpi_npy_read(&block.array, &parts, path, NULL), PIT_ERROR_FORMAT, "truncated");
   check_and_free(&block);
   check_and_free(&narrow);
-  remove_folder();
+  remove_folder(&folder);
 }

@@ -22,6 +22,13 @@ foreach suite, counts : rank_counts
   endforeach
 endforeach
 
+wrapped = ['_ck_assert_failed', 'malloc', 'calloc', 'reallocarray', 'free', 'mmap64', 'munmap',
+  'open64', 'memfd_create', 'ftruncate64', 'fallocate64', 'pwrite64', 'fsync', 'rename']
+program = executable('mpi-failures', 'ranks.c', 'failures.c', 'faults.c', link_with: mpi_objects,
+  link_args: '-Wl,--wrap=' + ',--wrap='.join(wrapped), dependencies: [test_deps['double'], mpi_deps])
+test('mpi-failures', on_this_machine, args: ['3', program], env: mpi_environment, suite: 'double',
+  is_parallel: false, timeout: 300)
+
 if get_option('examples')
   foreach suite, where : {'host': 'CPU'} + (have_cuda ? {'gpu': 'GPU'} : {})
     test('mpi-heat', python, env: mpi_environment, suite: suite, is_parallel: false, timeout: 300,

@@ -1,6 +1,7 @@
 #include "ranks.h"
 
 #include <stdarg.h>
+#include <unistd.h>
 
 int my_rank, rank_count;
 static pit_mpi_size_table usual_sizes;
@@ -9,7 +10,8 @@ static void finish(void) { MPI_Finalize(); }
 
 __attribute__((constructor)) static void start(void) {
   setenv("CK_FORK", "no", 1);
-  MPI_Init(NULL, NULL);
+  int level;
+  MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &level);
   atexit(finish);
   MPI_Comm_rank(MPI_COMM_WORLD, &my_rank);
   MPI_Comm_size(MPI_COMM_WORLD, &rank_count);
@@ -127,4 +129,18 @@ void check_and_free(test_block *block) {
   ASSERT_OK(pit_sync(NULL));
   ASSERT_AS_EXPECTED(&block->memory);
   watch_end(&block->memory);
+}
+
+/* The file's name is long and has a colon, which MPI-IO would mistake for a file system's. */
+test_folder make_folder(void) {
+  test_folder made = {.name = "/tmp/ndpitch-mpi-XXXXXX"};
+  if (my_rank == 0) ASSERT(mkdtemp(made.name));
+  MPI_Bcast(made.name, sizeof made.name, MPI_CHAR, 0, MPI_COMM_WORLD);
+  snprintf(made.path, sizeof made.path, "%s/12:00-%0240d.npy", made.name, 0);
+  return made;
+}
+
+void remove_folder(const test_folder *folder) {
+  MPI_Barrier(MPI_COMM_WORLD);
+  if (my_rank == 0) ASSERT(unlink(folder->path) == 0 && rmdir(folder->name) == 0);
 }

@@ -52,6 +52,16 @@ void store_part(const test_block *block, const pit_array *whole,
 /* Waits, compares and frees. */
 void check_and_free(test_block *block);
 
+/* A new folder that all ranks know, and the path of a file to be made in it. */
+typedef struct {
+  char name[64], path[512];
+} test_folder;
+
+test_folder make_folder(void);
+
+/* Fails if anything but the file is left. */
+void remove_folder(const test_folder *folder);
+
 static inline pit_space random_space(void) { return (pit_space)random_between(0, SPACE_COUNT - 1); }
 
 #endif

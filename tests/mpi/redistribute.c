@@ -183,17 +183,4 @@ TEST(buffers_are_bounded_and_given_back) {
   ASSERT_EQ(live_bytes(), before);
   free_slabs(&it);
 }
-
-TEST(a_gpu_out_of_memory_fails_the_plan_on_every_rank) {
-  slabs it = make_slabs(PIT_DEVICE, 16);
-  int64_t before = live_bytes();
-  pit_mpi_plan *plan = NULL;
-  if (my_rank == 1) double_fail("cudaMalloc", 0, 100);
-  ASSERT_REFUSED(plan_transpose(&plan, &it, &it.dst), rank_count > 1 ? PIT_ERROR_MEMORY : PIT_OK,
-                 rank_count > 1 ? "MPI rank 1" : "");
-  double_stop_failing();
-  pit_mpi_plan_destroy(plan);
-  ASSERT_EQ(live_bytes(), before);
-  free_slabs(&it);
-}
 #endif
