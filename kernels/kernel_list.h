@@ -12,7 +12,8 @@
 #include "record_batches.h"
 #include "reduce.h"
 #include "short_rows.h"
-#include "tile.h"
+#include "tile_chunks.h"
+#include "tile_gaps.h"
 
 /* One kernel for each of 1, 2, 4, 8 and 16 bytes, in that order. */
 #define PIT_KERNELS_BY_SIZE(X, name, Arguments, body)                                              \
@@ -47,6 +48,7 @@
   X(FILL_1, pit_fill_arguments, pit_fill_body, 1)                                                  \
   X(FILL_4, pit_fill_arguments, pit_fill_body, 4)                                                  \
   PIT_KERNELS_BY_SIZE(X, TILE, pit_tile_arguments, pit_tile_body)                                  \
+  PIT_KERNELS_BY_SIZE(X, GAP_TILE, pit_tile_arguments, pit_gap_tile_body)                          \
   X(TABLE, pit_table_arguments, pit_table_body, 0)                                                 \
   X(BATCH, pit_batch_arguments, pit_batch_body, 0)                                                 \
   PIT_KERNELS_BY_SIZE(X, HALO, pit_halo_arguments, pit_halo_body)                                  \

@@ -49,8 +49,12 @@ static bool has_short_runs(const pit_move *move) {
   int64_t run_bytes = move->axes[0].extent * move->axes[0].dst_stride;
   if (move->rank == 1 || run_bytes >= LONG_RUN_BYTES || reads_scattered_units(move)) return false;
   if (!pit_move_keeps_order(move)) return true;
-  return !pit_move_converts(move) && move->axes[1].dst_stride == run_bytes &&
-         pit_move_grain(move) < PIT_CHUNK_BYTES;
+  if (pit_move_converts(move)) return false;
+  int64_t gap_bytes = move->axes[1].dst_stride - run_bytes, grain = pit_move_grain(move);
+  if (gap_bytes == 0) return grain < PIT_CHUNK_BYTES;
+  /* The row kernel spends a slot on each byte of a ragged end. */
+  if (run_bytes > PIT_SECTOR_BYTES && grain < 4) return true;
+  return run_bytes > 2 && run_bytes < PIT_SHORT_PIECE_BYTES && gap_bytes < PIT_SECTOR_BYTES;
 }
 
 /* Tiles read some bytes twice, which a link does not forgive. */
@@ -210,11 +214,13 @@ bool pit_wants_two_passes(const pit_move *move, pit_link link) {
 
 static void explain_tile(pit_text *text, const pit_launch *launch, const pit_move *move) {
   const pit_tile_arguments *tile = &launch->arguments.tile;
+  bool has_gaps = launch->kernel >= PIT_KERNEL_GAP_TILE_1;
   pit_append(text,
-             ", vectors of 16 bytes gathered in units of %" PRId64 "; a tile is read as %" PRIu32
-             " rows of %" PRId32 " bytes and written as %" PRIu32 " rows of %" PRId32 " bytes%s",
-             pit_move_grain(move), tile->from.rows.count, tile->from.run_bytes, tile->to.rows.count,
-             tile->to.run_bytes, tile->trimmed_axis >= 0 ? ", trimmed to whole sectors" : "");
+             ", %s in units of %" PRId64 "; a tile is read as %" PRIu32 " rows of %" PRId32
+             " bytes and written as %" PRIu32 " rows of %" PRId32 " bytes%s",
+             has_gaps ? "stepping over gaps" : "vectors of 16 bytes gathered", pit_move_grain(move),
+             tile->from.rows.count, tile->from.run_bytes, tile->to.rows.count, tile->to.run_bytes,
+             tile->trimmed_axis >= 0 ? ", trimmed to whole sectors" : "");
 }
 
 static void explain_rows(pit_text *text, const pit_launch *launch) {

@@ -1,4 +1,4 @@
-/* Tries each swizzle on the first gather of a tile's first warp. */
+/* Tries each swizzle on a few of a tile's gathers. */
 #include "plan/tile.h"
 
 enum {
@@ -6,20 +6,27 @@ enum {
   BANKS = 32,
   BANK_BYTES = 4,
   FIRST_SHIFT = 3, /* the bits that name the line */
-  LAST_SHIFT = 9
+  LAST_SHIFT = 9,
+  UNITS_PER_SAMPLE = 16 << 20, /* Planning stays a small part of the copy. */
+  MOST_SAMPLES = 8
 };
 
-static void find_first_gather(uint32_t offsets[WARP], const pit_tile_arguments *tile,
-                              int unit_bytes) {
-  int64_t entry = 0;
+/* Samples differ in their warp, and in the unit that it gathers. */
+static void sample_chunks(uint32_t offsets[WARP], const pit_tile_arguments *tile, uint32_t sample,
+                          int unit_bytes) {
+  int64_t entry = 0, unit = sample * 5 % (uint32_t)(PIT_CHUNK_BYTES / unit_bytes);
   for (uint32_t lane = 0; lane < WARP; lane++) {
-    uint32_t row = lane, slot = pit_split32(&row, tile->to.row_slots);
-    if (slot == 0) entry = pit_tile_entry(tile, &tile->to.rows, row % tile->to.rows.count);
+    uint32_t row = sample * 3 * WARP + lane, slot = pit_split32(&row, tile->to.row_slots);
+    if (slot == 0 || lane == 0) entry = pit_tile_entry(tile, &tile->to.rows, row);
     int64_t head_bytes = pit_split_row(tile->dst + (entry >> 16), tile->to.run_bytes).head_bytes;
-    int64_t column = (head_bytes + (int64_t)slot * PIT_CHUNK_BYTES) / unit_bytes;
-    if (column >= tile->columns.count) column = 0;
+    int64_t column = (head_bytes + (int64_t)slot * PIT_CHUNK_BYTES) / unit_bytes + unit;
     offsets[lane] = (uint16_t)(entry + pit_tile_entry(tile, &tile->columns, (uint32_t)column));
   }
+}
+
+static void sample_units(uint32_t offsets[WARP], const pit_tile_arguments *tile, uint32_t sample) {
+  for (uint32_t lane = 0; lane < WARP; lane++)
+    offsets[lane] = (uint16_t)pit_tile_entry(tile, &tile->columns, sample * WARP + lane);
 }
 
 /* Shared memory serves 128 bytes' worth of lanes at a time, and one word from each bank. */
@@ -40,14 +47,23 @@ static int count_passes(const uint32_t offsets[WARP], const pit_tile_arguments *
   return passes;
 }
 
-uint32_t pit_choose_swizzle(pit_tile_arguments *tile, int unit_bytes) {
-  uint32_t offsets[WARP], best_shift = 0;
-  find_first_gather(offsets, tile, unit_bytes);
-  pit_set_swizzle(tile, 0);
-  int best = count_passes(offsets, tile, unit_bytes);
-  for (uint32_t shift = FIRST_SHIFT; shift <= LAST_SHIFT; shift++) {
+uint32_t pit_choose_swizzle(pit_tile_arguments *tile, const pit_move *move, bool has_gaps) {
+  const int unit_bytes = (int)pit_move_grain(move);
+  const uint32_t samples =
+      (uint32_t)pit_min(1 + pit_move_count(move) / unit_bytes / UNITS_PER_SAMPLE, MOST_SAMPLES);
+  uint32_t offsets[MOST_SAMPLES][WARP], best_shift = 0;
+  for (uint32_t sample = 0; sample < samples; sample++) {
+    if (has_gaps)
+      sample_units(offsets[sample], tile, sample);
+    else
+      sample_chunks(offsets[sample], tile, sample, unit_bytes);
+  }
+  int best = INT32_MAX;
+  for (uint32_t shift = 0; shift <= LAST_SHIFT; shift = shift == 0 ? FIRST_SHIFT : shift + 1) {
     pit_set_swizzle(tile, shift);
-    int passes = count_passes(offsets, tile, unit_bytes);
+    int passes = 0;
+    for (uint32_t sample = 0; sample < samples; sample++)
+      passes += count_passes(offsets[sample], tile, unit_bytes);
     if (passes >= best) continue;
     best = passes;
     best_shift = shift;

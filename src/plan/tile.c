@@ -5,8 +5,8 @@
 
 enum {
   LINE_BYTES = 128,
-  THREADS = 256,
-  MANY_TILES = 4096,
+  UNPREFETCHED_ROW_BYTES = 160,
+  GAP_PERIOD_BYTES = 1024,
   CACHED_BYTES = 2 << 20 /* Tiles this far apart in the grid still share what the L2 cache holds. */
 };
 
@@ -148,16 +148,20 @@ static void add_dst_rows(builder *b, int axis) {
 }
 
 /* Rows that are close in the destination come first; then those close in shared memory. */
-static void lay_out_destination(builder *b, int64_t run_bytes) {
-  pit_tile_arguments *tile = b->tile;
+static void list_dst_rows(builder *b) {
   const pit_move *move = b->move;
-  begin_list(b, &tile->to.rows);
+  begin_list(b, &b->tile->to.rows);
   int near = b->shape->row_axes;
   for (; near < move->rank && move->axes[near].dst_stride < LINE_BYTES; near++)
     add_dst_rows(b, near);
   for (int place = 1; place < move->rank; place++)
     if (b->src_order[place] >= near) add_dst_rows(b, b->src_order[place]);
+}
 
+static void lay_out_chunks(builder *b) {
+  pit_tile_arguments *tile = b->tile;
+  const pit_move *move = b->move;
+  int64_t run_bytes = tile->columns.count * b->unit_bytes;
   pit_row_parts parts = pit_largest_parts(move->dst, b->step_bits[PIT_DST], run_bytes);
   int64_t body_slots = parts.body_bytes / PIT_CHUNK_BYTES;
   tile->to.run_bytes = (int32_t)run_bytes;
@@ -167,7 +171,11 @@ static void lay_out_destination(builder *b, int64_t run_bytes) {
   tile->edge_shift = 0;
   while (b->unit_bytes << tile->edge_shift < pit_min(parts.edge_bytes, PIT_SECTOR_BYTES))
     tile->edge_shift++;
-  tile->prefetches = tile->has_edges && pit_edges_need_prefetch(move, run_bytes);
+  /* Measured: short rows that start on whole chunks are faster left to the cache. */
+  bool regular = b->unit_bytes >= 4 && b->unit_bytes < PIT_CHUNK_BYTES &&
+                 run_bytes < UNPREFETCHED_ROW_BYTES &&
+                 (pit_address(move->dst) | b->step_bits[PIT_DST]) % PIT_CHUNK_BYTES == 0;
+  tile->prefetches = tile->has_edges && !regular && pit_edges_need_prefetch(move, run_bytes);
 }
 
 /* A period is a whole number of indices of the row's last axis; where it can, a whole number of
@@ -188,18 +196,19 @@ static void choose_period(builder *b) {
   tile->period_stride = (int32_t)indices * last->shared_stride;
 }
 
-static void lay_out_columns(builder *b) {
+static void list_columns(builder *b) {
   pit_tile_arguments *tile = b->tile;
   const int64_t *extents = b->shape->extents;
   begin_list(b, &tile->columns);
-  add_to_list(b, &tile->columns, extents[0] / b->unit_bytes, 0, b->unit_bytes);
+  add_to_list(b, &tile->columns, extents[0] / b->unit_bytes, b->unit_bytes, b->unit_bytes);
   for (int axis = 1; axis < b->shape->row_axes; axis++)
-    add_to_list(b, &tile->columns, extents[axis], 0, b->shared_strides[axis]);
-  choose_period(b);
+    add_to_list(b, &tile->columns, extents[axis], b->move->axes[axis].dst_stride,
+                b->shared_strides[axis]);
 }
 
 static void lay_out_column_copies(builder *b) {
   pit_tile_arguments *tile = b->tile;
+  choose_period(b);
   int64_t group = pit_column_group((int)b->unit_bytes),
           bits = b->step_bits[PIT_DST] / b->unit_bytes;
   if (tile->period.value < tile->columns.count) bits |= tile->period.value;
@@ -211,21 +220,51 @@ static void lay_out_column_copies(builder *b) {
   tile->copy_entries = (uint32_t)pit_round_up(entries, PIT_CHUNK_BYTES / sizeof(uint16_t));
 }
 
+/* A row is cut into equal periods, a few for each warp. */
+static void lay_out_gaps(builder *b) {
+  pit_tile_arguments *tile = b->tile;
+  const pit_tile_axis *first = &tile->axes[tile->columns.first_axis],
+                      *last = first + tile->columns.rank - 1;
+  int64_t run_bytes = b->unit_bytes, extent = last->radix.value;
+  for (const pit_tile_axis *axis = first; axis <= last; axis++)
+    run_bytes += (axis->radix.value - 1) * axis->global_stride;
+  int64_t wanted_bytes = pit_min(GAP_PERIOD_BYTES, 2 * (int64_t)PIT_PERIOD_UNITS * b->unit_bytes);
+  int64_t periods =
+      pit_ceil_div(extent, pit_max((wanted_bytes - PIT_SECTOR_BYTES) / last->global_stride, 1));
+  int64_t indices = pit_ceil_div(extent, periods);
+  tile->period = pit_radix_of(indices * last->global_stride / b->unit_bytes);
+  tile->period_stride = (int32_t)indices * last->shared_stride;
+  tile->period_columns = (uint32_t)(tile->columns.count / extent * indices);
+  tile->column_copies = 1;
+  tile->copy_entries = tile->period.value;
+  tile->to.run_bytes = (int32_t)run_bytes;
+  tile->to.row_slots = pit_radix_of(periods);
+  tile->body_count = tile->to.rows.count * (uint32_t)periods;
+  tile->has_edges = false;
+  tile->edge_shift = 0;
+}
+
 static uint32_t reserve(int64_t *used_bytes, int64_t bytes) {
   int64_t start = *used_bytes;
-  *used_bytes += pit_round_up(bytes, PIT_CHUNK_BYTES);
+  *used_bytes += pit_round_up(bytes, 2 * (int64_t)PIT_CHUNK_BYTES);
   return (uint32_t)start;
 }
 
 static int64_t place_tables(const builder *b) {
   pit_tile_arguments *tile = b->tile;
   int64_t used = b->buffer_bytes;
-  tile->origins = reserve(&used, tile->tiles_per_block * (int64_t)sizeof(pit_tile_origin));
+  tile->origin = reserve(&used, sizeof(pit_tile_origin));
   tile->from.rows.table = reserve(&used, tile->from.rows.count * (int64_t)sizeof(int64_t));
   tile->to.rows.table = reserve(&used, tile->to.rows.count * (int64_t)sizeof(int64_t));
   tile->columns.table =
       reserve(&used, (int64_t)tile->column_copies * tile->copy_entries * (int64_t)sizeof(uint16_t));
   return used;
+}
+
+/* Few large tiles fit a multiprocessor, so each needs more warps to keep it busy. */
+static uint32_t count_threads(const builder *b, int64_t shared_bytes) {
+  if (shared_bytes >= (b->shape->has_gaps ? 28 : 40) << 10) return 512;
+  return shared_bytes >= (b->unit_bytes == 1 ? 28 : 14) << 10 ? 384 : 256;
 }
 
 bool pit_plan_tile(pit_launch *launch, const pit_move *move, const pit_tile_shape *shape) {
@@ -236,20 +275,23 @@ bool pit_plan_tile(pit_launch *launch, const pit_move *move, const pit_tile_shap
   for (int axis = 0; axis < move->rank; axis++) tile_bytes *= shape->extents[axis];
   int64_t tiles = lay_out_grid(&b, tile_bytes);
   if (tiles > pit_limits.launch_slots || !lay_out_source(&b)) return false;
-  lay_out_columns(&b);
-  lay_out_destination(&b, tile->columns.count * b.unit_bytes);
-  lay_out_column_copies(&b);
+  list_columns(&b);
+  list_dst_rows(&b);
+  if (shape->has_gaps) {
+    lay_out_gaps(&b);
+  } else {
+    lay_out_chunks(&b);
+    lay_out_column_copies(&b);
+  }
   tile->dst = move->dst;
   tile->src_span = pit_readable_span(move);
-  tile->tiles = (uint32_t)tiles;
-  /* Tables for single bytes cost enough to be worth using twice. */
-  tile->tiles_per_block = b.unit_bytes == 1 && tiles >= MANY_TILES ? 2 : 1;
   int64_t shared_bytes = place_tables(&b);
   if (shared_bytes > PIT_TILE_SHARED_BYTES) return false;
   pit_set_swizzle(tile, shape->swizzle_shift);
-  launch->kernel = pit_sized_kernel(PIT_KERNEL_TILE_1, b.unit_bytes);
-  launch->threads = THREADS;
-  launch->blocks = (uint32_t)pit_ceil_div(tiles, tile->tiles_per_block);
+  launch->kernel =
+      pit_sized_kernel(shape->has_gaps ? PIT_KERNEL_GAP_TILE_1 : PIT_KERNEL_TILE_1, b.unit_bytes);
+  launch->threads = count_threads(&b, shared_bytes);
+  launch->blocks = (uint32_t)tiles;
   launch->shared_bytes = (uint32_t)shared_bytes;
   return true;
 }

@@ -8,6 +8,7 @@ enum {
   LONGEST_ROW_BYTES = 32 << 10,
   LARGEST_TILE_BYTES = 48 << 10,
   SMALLEST_TILE_BYTES = 5 << 10, /* unless nothing that large fits */
+  GAPPED_PIECE_BYTES = 64,       /* Longer pieces have whole sectors, which chunks write faster. */
   ROW_LENGTHS = 10,              /* powers of two from the shortest to the longest */
   REMEMBERED = 8
 };
@@ -56,13 +57,17 @@ static int list_rows(box rows[ROW_LENGTHS], const pit_move *move, pit_side side)
   return count;
 }
 
-/* A row ends where the destination has a gap, or where its table would grow too long. */
-static int count_row_axes(const pit_tile_shape *shape, const pit_move *move, int64_t unit_bytes) {
+/* A row ends at a gap of more than `gap_bytes`, or where its table would grow too long. */
+static int count_row_axes(const pit_tile_shape *shape, const pit_move *move, int64_t unit_bytes,
+                          int64_t gap_bytes) {
   int64_t bytes = move->axes[0].extent;
   int axis = 1;
-  for (; axis < move->rank && move->axes[axis].dst_stride == bytes; axis++) {
-    if (shape->extents[axis] == 1 || bytes / unit_bytes > 2 * (int64_t)PIT_PERIOD_UNITS) break;
-    bytes *= shape->extents[axis];
+  for (; axis < move->rank && shape->extents[axis] > 1; axis++) {
+    int64_t stride = move->axes[axis].dst_stride;
+    if (stride < bytes || stride > bytes + gap_bytes ||
+        stride / unit_bytes > 2 * (int64_t)PIT_PERIOD_UNITS)
+      break;
+    bytes += (shape->extents[axis] - 1) * stride;
   }
   return axis;
 }
@@ -89,12 +94,20 @@ typedef struct {
 
 static bool try_shape(search *s, const pit_tile_shape *shape) {
   if (!pit_plan_tile(s->launch, s->move, shape)) return false;
-  double cost = pit_tile_cost(s->launch, s->move, s->unit_bytes);
+  double cost = pit_tile_cost(s->launch, s->move, shape->has_gaps);
   if (s->best_cost == 0 || cost < s->best_cost) {
     s->best = *shape;
     s->best_cost = cost;
   }
   return true;
+}
+
+static void try_with_gaps(search *s, pit_tile_shape shape) {
+  int row_axes = count_row_axes(&shape, s->move, s->unit_bytes, PIT_SECTOR_BYTES - 1);
+  if (row_axes == shape.row_axes) return;
+  shape.row_axes = row_axes;
+  shape.has_gaps = true;
+  try_shape(s, &shape);
 }
 
 static void try_rows(search *s, const box *dst_row, const box *src_row, int64_t least_bytes) {
@@ -105,7 +118,8 @@ static void try_rows(search *s, const box *dst_row, const box *src_row, int64_t 
     bytes *= shape.extents[axis];
   }
   if (bytes < least_bytes || bytes > LARGEST_TILE_BYTES) return;
-  shape.row_axes = count_row_axes(&shape, s->move, s->unit_bytes);
+  shape.row_axes = count_row_axes(&shape, s->move, s->unit_bytes, 0);
+  if (pit_has_dst_pieces(s->move, GAPPED_PIECE_BYTES)) try_with_gaps(s, shape);
   if (try_shape(s, &shape) && s->launch->arguments.tile.has_edges &&
       trim(&shape, s->move, s->unit_bytes))
     try_shape(s, &shape);
@@ -123,7 +137,7 @@ static bool find_shape(pit_tile_shape *shape, pit_launch *launch, const pit_move
         try_rows(&s, &dst_rows[dst], &src_rows[src], least_bytes);
   if (s.best_cost == 0 || !pit_plan_tile(launch, move, &s.best)) return false;
   *shape = s.best;
-  shape->swizzle_shift = pit_choose_swizzle(&launch->arguments.tile, (int)s.unit_bytes);
+  shape->swizzle_shift = pit_choose_swizzle(&launch->arguments.tile, move, shape->has_gaps);
   return true;
 }
 

@@ -116,10 +116,36 @@ static void copy_a_batch(void) {
   end_trial(&copy);
 }
 
+/* Short rows with short gaps, which only the outermost axis keeps from being one long row. */
+static const char *copy_between_gaps(pit_dtype dtype) {
+  int64_t width = random_between(1, 60 / PIT_DTYPE_BYTES(dtype)), height = random_between(2, 400);
+  int64_t gap = random_between(1, 30 / PIT_DTYPE_BYTES(dtype)), start = random_between(0, gap);
+  trial copy;
+  copy.dst = dense_view(&copy.to, PIT_DEVICE, dtype, PIT_DIMS(7, height + one_in(2), width + gap));
+  copy.dst = sliced(sliced(copy.dst, 2, start, start + width, 1), 1, 0, height, 1);
+  copy.src = transposed(dense_view(&copy.from, PIT_DEVICE, dtype, PIT_DIMS(width, height, 7)));
+  if (one_in(2)) copy.src = flipped(copy.src, (int)random_between(0, 2));
+  pit_limits.tile_bytes = 0;
+  check_copy(&copy.to, copy.dst, &copy.from, copy.src);
+  const char *how = note_copy(&copy.dst, &copy.src);
+  end_trial(&copy);
+  return how;
+}
+
+TEST(tiles_step_over_short_gaps) {
+  static const pit_dtype dtypes[] = {PIT_U8, PIT_F16, PIT_OPAQUE(3), PIT_F32, PIT_F64, PIT_C128};
+  for (int i = 0; i < COUNT_OF(dtypes); i++) {
+    int stepped = 0;
+    FOR_CASES (20) stepped += strstr(copy_between_gaps(dtypes[i]), "stepping over gaps") != NULL;
+    ASSERT(stepped > 0 || cases_are_reduced());
+  }
+}
+
 TEST(device_copies_reach_every_strategy_and_kernel) {
   bool reached[COUNT_OF(strategies)] = {false};
   copy_between_all_dtypes();
   copy_a_batch();
+  for (int i = 0; i < 25; i++) copy_between_gaps(PIT_OPAQUE(1 << i % 5));
   FOR_CASES (900) {
     bool converts = one_in(8);
     pit_dtype dtype = converts ? RANDOM_OF(numeric_dtypes) : random_plain_dtype();

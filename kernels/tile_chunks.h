@@ -1,0 +1,148 @@
+/* Writes a tile whose destination rows have no gaps: each thread gathers one aligned chunk, unit by
+ * unit, and the ragged ends go out as sectors.h says. */
+#ifndef PIT_KERNELS_TILE_CHUNKS_H
+#define PIT_KERNELS_TILE_CHUNKS_H
+
+#include "tile.h"
+
+/* How many column entries one load brings. */
+PIT_INLINE int pit_column_group(int unit_bytes) {
+  return unit_bytes == 1 ? 4 : PIT_CHUNK_BYTES / unit_bytes;
+}
+
+/* For single bytes, neighbouring threads read groups 32 bytes apart; these are spread over the
+ * banks. The table is aligned to 32 bytes. */
+PIT_INLINE uint16_t *pit_column_entry(const pit_tile_arguments *tile, unsigned char *shared,
+                                      uint32_t place, int unit_bytes) {
+  uint32_t byte = tile->columns.table + 2 * place;
+  return (uint16_t *)(void *)(shared + (unit_bytes == 1 ? byte ^ (byte >> 4 & 0x18) : byte));
+}
+
+PIT_INLINE void pit_make_column_table(const pit_tile_arguments *tile, pit_thread at,
+                                      int unit_bytes) {
+  const uint32_t group = (uint32_t)pit_column_group(unit_bytes);
+  PIT_NO_UNROLL
+  for (uint32_t number = at.thread; number < tile->copy_entries + group; number += at.threads) {
+    uint32_t column = number - group;
+    if (column >= tile->columns.count) column = 0;
+    uint16_t offset = (uint16_t)pit_tile_entry(tile, &tile->columns, column);
+    PIT_NO_UNROLL
+    for (uint32_t copy = 0; copy < tile->column_copies; copy++) {
+      uint32_t place = number - group + tile->first_skew + (copy << tile->copy_shift);
+      if (place < tile->copy_entries)
+        *pit_column_entry(tile, at.shared, copy * tile->copy_entries + place, unit_bytes) = offset;
+    }
+  }
+}
+
+/* The place in the column table of byte `start` of a row, in the copy where that is aligned. Adds
+ * the period's offset to `*row_offset`. */
+PIT_INLINE uint32_t pit_find_columns(const pit_tile_arguments *tile, uint32_t *row_offset,
+                                     uint32_t start, int unit_bytes, bool aligned) {
+  uint32_t periods = start / (uint32_t)unit_bytes, column = pit_split32(&periods, tile->period);
+  *row_offset += periods * (uint32_t)tile->period_stride;
+  uint32_t place = column + tile->first_skew;
+  if (aligned) {
+    uint32_t skew = (0 - column) & (uint32_t)(pit_column_group(unit_bytes) - 1);
+    place = (skew >> tile->copy_shift) * tile->copy_entries + column + skew;
+  }
+  return place;
+}
+
+PIT_INLINE pit_chunk pit_gather(const pit_tile_arguments *tile, unsigned char *shared,
+                                uint32_t row_offset, uint32_t start, int unit_bytes) {
+  const int units = PIT_CHUNK_BYTES / unit_bytes, group = pit_column_group(unit_bytes);
+  const uint32_t place = pit_find_columns(tile, &row_offset, start, unit_bytes, true);
+  pit_chunk value = pit_one_word(0);
+  PIT_UNROLL
+  for (int first = 0; first < units; first += group) {
+    pit_chunk entries =
+        pit_read(pit_column_entry(tile, shared, place + (uint32_t)first, unit_bytes), 2 * group);
+    PIT_UNROLL
+    for (int unit = 0; unit < group; unit++) {
+      uint32_t pair = pit_swizzle(tile, entries.word[unit / 2] + row_offset * 0x10001);
+      uint32_t offset = unit % 2 ? pair >> 16 : pair & 0xffff;
+      pit_insert(&value, first + unit, unit_bytes, pit_read(shared + offset, unit_bytes));
+    }
+  }
+  return value;
+}
+
+PIT_INLINE void pit_store_bodies(const pit_tile_arguments *tile, pit_tile_origin origin,
+                                 pit_thread at, int unit_bytes) {
+  PIT_NO_UNROLL
+  for (uint32_t slot = at.thread; slot < tile->body_count; slot += at.threads) {
+    uint32_t number = slot, byte = pit_split32(&number, tile->to.row_slots) * PIT_CHUNK_BYTES;
+    pit_tile_row row = pit_find_row(tile, origin, at.shared, number);
+    if (byte >= (uint32_t)row.parts.body_bytes) continue;
+    uint32_t start = (uint32_t)row.parts.head_bytes + byte;
+    pit_store(row.dst + start, pit_gather(tile, at.shared, row.offset, start, unit_bytes),
+              PIT_CHUNK_BYTES);
+  }
+}
+
+PIT_INLINE uint32_t pit_column_offset(const pit_tile_arguments *tile, unsigned char *shared,
+                                      int start, int unit_bytes) {
+  uint32_t offset = 0;
+  uint32_t place = pit_find_columns(tile, &offset, (uint32_t)start, unit_bytes, false);
+  return offset + *pit_column_entry(tile, shared, place, unit_bytes);
+}
+
+/* A thread keeps one distance from the start of a row and the same from its end, for all its rows,
+ * so it looks its two columns up once. */
+PIT_INLINE void pit_store_edges(const pit_tile_arguments *tile, pit_tile_origin origin,
+                                pit_thread at, int unit_bytes) {
+  const int run_bytes = tile->to.run_bytes;
+  const int first = (int)(at.thread & ((1U << tile->edge_shift) - 1)) * unit_bytes;
+  const int last = run_bytes - unit_bytes - first;
+  if (last < 0) return;
+  const uint32_t first_offset = pit_column_offset(tile, at.shared, first, unit_bytes);
+  const uint32_t last_offset = pit_column_offset(tile, at.shared, last, unit_bytes);
+  PIT_NO_UNROLL
+  for (uint32_t number = at.thread >> tile->edge_shift; number < tile->to.rows.count;
+       number += at.threads >> tile->edge_shift) {
+    pit_tile_row row = pit_find_row(tile, origin, at.shared, number);
+    pit_chunk head = pit_read(at.shared + pit_swizzle(tile, row.offset + first_offset), unit_bytes);
+    pit_chunk tail = pit_read(at.shared + pit_swizzle(tile, row.offset + last_offset), unit_bytes);
+    int tail_bytes = (int)pit_low_bits(row.dst + run_bytes, PIT_SECTOR_BYTES - 1);
+    if (!origin.skips_heads && first < row.parts.head_bytes)
+      pit_store(row.dst + first, head, unit_bytes);
+    if (!origin.skips_tails && first < tail_bytes && last >= row.parts.head_bytes)
+      pit_store(row.dst + last, tail, unit_bytes);
+  }
+}
+
+/* A thread reads only the table entries that it made itself, so no barrier comes first. */
+PIT_INLINE void pit_prefetch_tile_edges(const pit_tile_arguments *tile, pit_tile_origin origin,
+                                        pit_thread at) {
+  PIT_NO_UNROLL
+  for (uint32_t number = at.thread; number < tile->to.rows.count; number += at.threads) {
+    const char *start = pit_find_row(tile, origin, at.shared, number).dst,
+               *end = start + tile->to.run_bytes;
+    if (!origin.skips_heads && pit_low_bits(start, PIT_SECTOR_BYTES - 1) != 0) pit_prefetch(start);
+    if (!origin.skips_tails && pit_low_bits(end, PIT_SECTOR_BYTES - 1) != 0) pit_prefetch(end - 1);
+  }
+}
+
+PIT_INLINE bool pit_tile_body(const pit_tile_arguments *tile, pit_thread at, uint32_t phase,
+                              int unit_bytes) {
+  if (phase == 0) {
+    pit_begin_tile(tile, at);
+    return true;
+  }
+  const pit_tile_origin origin = *pit_shared_origin(tile, at);
+  if (phase == 1) { /* The other tables are made while the tile is on its way. */
+    pit_load_tile(tile, origin, at);
+    pit_make_row_table(tile, &tile->to.rows, at);
+    pit_make_column_table(tile, at, unit_bytes);
+    if (tile->prefetches) pit_prefetch_tile_edges(tile, origin, at);
+    pit_await_fetches();
+    return true;
+  }
+  pit_store_bodies(tile, origin, at, unit_bytes);
+  if (tile->has_edges && !(origin.skips_heads && origin.skips_tails))
+    pit_store_edges(tile, origin, at, unit_bytes);
+  return false;
+}
+
+#endif
