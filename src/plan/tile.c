@@ -191,7 +191,7 @@ static void choose_period(builder *b) {
           quantum = group / pit_alignment(inner, group);
   int64_t indices = pit_max(PIT_PERIOD_UNITS / inner, 1);
   if (indices >= quantum) indices -= indices % quantum;
-  if (indices >= last->radix.value || last->shared_stride < 0) return;
+  if (indices >= last->radix.value) return;
   tile->period = pit_radix_of(inner * indices);
   tile->period_stride = (int32_t)indices * last->shared_stride;
 }
