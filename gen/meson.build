@@ -1,7 +1,7 @@
 generator_sources = files('ndpitch_gen/__init__.py', 'ndpitch_gen/axes.py',
   'ndpitch_gen/binding.py', 'ndpitch_gen/cli.py', 'ndpitch_gen/headers.py', 'ndpitch_gen/loops.py',
   'ndpitch_gen/raw.py', 'ndpitch_gen/text.py', 'ndpitch_gen/views.py', 'ndpitch_gen/named.py',
-  'ndpitch_gen/spec.py')
+  'ndpitch_gen/reserved.py', 'ndpitch_gen/spec.py')
 generator_folder = get_option('datadir') / 'ndpitch'
 install_data(generator_sources, install_dir: generator_folder / 'ndpitch_gen')
 

@@ -3,8 +3,10 @@
 A macro's parameters are the user's axis names, so all else in its body starts with pit_ or PIT_.
 """
 
+import hashlib
 import re
 
+from . import reserved
 from .spec import Array, Axis, SpecError
 from .text import code, commas, conditional, documented, function, macro, typed
 
@@ -28,7 +30,9 @@ def _types(array: Array) -> list[str]:
     else:
         views = f"PIT_DEFINE_NAMED_VIEWS({name}, {array.c_type}, pit_pitched{rank});"
     too_low = f'#error "{name} has {rank} axes: make headers with ndpitch-gen --max-rank {rank}"'
+    taken = f'#error "{name.upper()} is a macro already: give [{name}] another name"'
     return [
+        conditional(f"#ifdef {name.upper()}", taken),
         conditional(f"#if PIT_GENERATED_RANK < {rank}", too_low),
         documented(
             f"`{name}_view` and `{name}_const_view`, which kernels take by value.",
@@ -112,7 +116,7 @@ def _table(array: Array) -> str:
 
 
 def _allocator(array: Array, table: str) -> str:
-    extents = [str(axis.extent or f"extent_{axis.name}") for axis in array.axes]
+    extents = [str(axis.extent or f"{axis.name}_extent") for axis in array.axes]
     chosen = [extent for extent in extents if not extent.isdigit()]
     dtype = f"PIT_DTYPE_OF_VIEW(*({array.name}_view *)0)"
     return documented(
@@ -167,23 +171,37 @@ def _definitions(array: Array) -> str:
     return "\n\n".join([*_types(array), _access(array), *_axes(array), _loop(array), on_host])
 
 
-def _check_distinct(texts: dict[str, str]) -> None:
+def _defined_names(array: Array, text: str) -> list[str]:
+    by_macro = ("view", "const_view", "element", "vector", "traits")
+    return [*_DEFINITION.findall(text), *(f"{array.name}_{suffix}" for suffix in by_macro)]
+
+
+def _check_distinct(arrays: list[Array], texts: list[str]) -> None:
     """Arrays called f and f_for would both define F_FOR."""
-    owners: dict[str, str] = {}
-    for array, text in texts.items():
-        for name in _DEFINITION.findall(text):
-            if owners.setdefault(name, array) != array:
+    owners = dict.fromkeys(reserved.WORDS | reserved.FUNCTIONS, "the C library")
+    for array, text in zip(arrays, texts, strict=True):
+        for name in _defined_names(array, text):
+            if owners.setdefault(name, array.name) != array.name:
                 found = f"found that it and {owners[name]} both define {name}"
-                raise SpecError(f"{array}: expected a name of its own, {found}")
+                raise SpecError(f"{array.name}: expected a name of its own, {found}")
+    for array in arrays:
+        for name in [*_names(array.axes), array.c_type]:
+            if name in owners and name not in reserved.TYPE_WORDS:
+                found = f"found that {owners[name]} defines {name}"
+                raise SpecError(
+                    f"{array.name}: expected axes and types with names of their own, {found}"
+                )
 
 
 def generate(arrays: list[Array]) -> str:
     """The header for the arrays of one file."""
-    texts = {array.name: _definitions(array) for array in arrays}
-    _check_distinct(texts)
-    guard = f"PIT_NAMED_AXES_{arrays[0].name.upper()}_H"
+    texts = [_definitions(array) for array in arrays]
+    _check_distinct(arrays, texts)
+    # By contents, so that another file's array of the same name cannot hide these.
+    digest = hashlib.sha256("".join(texts).encode()).hexdigest()
+    guard = f"PIT_NAMED_AXES_{digest[:16].upper()}_H"
     top = (
         "/** @file\n *  Arrays with named axes.\n *  Written by ndpitch-gen. Do not edit. */\n"
         f"#ifndef {guard}\n#define {guard}\n\n#include <ndpitch/index/named.h>"
     )
-    return "\n\n".join([top, *texts.values(), "#endif\n"])
+    return "\n\n".join([top, *texts, "#endif\n"])

@@ -7,9 +7,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from . import reserved
 from .axes import MAX_RANK
 
 MAX_FILE_BYTES = 1 << 16
+MAX_LINE_DOTS = 256  # tomllib takes memory by the square of the parts of a dotted key.
 MAX_NAME_LENGTH = 31
 MAX_EXTENT = 1 << 30
 MAX_LOWER = 1 << 29
@@ -69,10 +71,18 @@ def _name(key: str, value: object) -> str:
     return value
 
 
+def _identifier(key: str, value: object) -> str:
+    """A name that stands alone in the header, where others get a suffix."""
+    name = _name(key, value)
+    if name in reserved.WORDS:
+        raise _mistake(key, "a name that means nothing to C, C++ or CUDA", name)
+    return name
+
+
 def _names(key: str, value: object) -> list[str]:
     if not isinstance(value, list) or not 1 <= len(value) <= MAX_RANK:
         raise _mistake(key, f"a list of 1 to {MAX_RANK} axis names", value)
-    names = [_name(key, item) for item in value]
+    names = [_identifier(key, item) for item in value]
     if len(set(names)) < len(names):
         raise _mistake(key, "each name once", value)
     return names
@@ -93,7 +103,10 @@ def _element(name: str, table: dict[str, object]) -> tuple[str, str]:
         return _choice(f"{name}.type", table.get("type"), DTYPES), ""
     if "type" in table:
         raise SpecError(f"{name}.c_type: expected type or c_type, found both")
-    return "", _name(f"{name}.c_type", table["c_type"])
+    c_type = table["c_type"]
+    if isinstance(c_type, str) and c_type in reserved.TYPE_WORDS:
+        return "", c_type
+    return "", _identifier(f"{name}.c_type", c_type)
 
 
 def _order(name: str, table: dict[str, object], axes: list[str]) -> list[str]:
@@ -129,6 +142,12 @@ def _array(name: str, table: object) -> Array:
     return Array(name, dtype, c_type, list(axes.values()), order, loop)
 
 
+def _quoted_line(error: Exception, lines: list[bytes]) -> str:
+    """The line that tomllib names, with escapes that show a no-break space or a curly quote."""
+    named = re.search(r"\(at line (\d+), column \d+\)$", str(error))
+    return f" in {_shown(lines[int(named[1]) - 1].decode())}" if named else ""
+
+
 def read(path: Path) -> list[Array]:
     """The arrays of a file. Raises SpecError or OSError."""
     if sys.version_info < (3, 11):
@@ -139,11 +158,15 @@ def read(path: Path) -> list[Array]:
         contents = file.read(MAX_FILE_BYTES + 1)
     if len(contents) > MAX_FILE_BYTES:
         raise SpecError(f"expected at most {MAX_FILE_BYTES} bytes, found more")
+    lines = contents.split(b"\n")
+    for number, line in enumerate(lines, 1):
+        if (dots := line.count(b".")) > MAX_LINE_DOTS:
+            raise SpecError(f"line {number}: expected at most {MAX_LINE_DOTS} dots, found {dots}")
     try:
         tables = tomllib.loads(contents.decode("utf-8-sig"))
         arrays = [_array(name, table) for name, table in tables.items()]
     except (ValueError, RecursionError) as error:
-        raise SpecError(f"expected TOML in UTF-8: {error}") from error
+        raise SpecError(f"expected TOML in UTF-8: {error}{_quoted_line(error, lines)}") from error
     if not arrays:
         raise _mistake("top level", "a table for each array, such as [field]", None)
     return arrays

@@ -15,8 +15,17 @@ GOOD = '[f]\ntype = "f32"\naxes = ["y", "x"]\n'
 MISTAKES = [
     ("", "top level: expected a table for each array"),
     ("[f", "expected TOML"),
+    ("[f]\ntype =\u00a01", 'column 7) in "type =\\u00a01"'),
     ("a = " + "[" * 5000, "expected TOML"),
     ("#" * 70000, "expected at most 65536 bytes"),
+    ("\n" + "a." * 30000 + "a = 1", "line 2: expected at most 256 dots, found 30000"),
+    (
+        GOOD.replace('"x"', '"class"'),
+        "f.axes: expected a name that means nothing to C, C++ or CUDA",
+    ),
+    ('[f]\nc_type = "void"', "f.c_type: expected a name that means nothing"),
+    (GOOD.replace('"x"', '"F_AXIS_y"'), "found that f defines F_AXIS_y"),
+    (GOOD.replace("[f]", "[aligned]"), "the C library both define aligned_alloc"),
     ('type = "f32"', "type: expected a table for each array"),
     ("[[f]]", "f: expected a table"),
     ("[F]", "array name: expected lower case"),
@@ -86,6 +95,15 @@ class Named(unittest.TestCase):
         expected = self.header.read_text()
         self.assertEqual(self.generate("\ufeff" + GOOD.replace("\n", "\r\n")), (0, ""))
         self.assertEqual(self.header.read_text(), expected)
+
+    def test_a_clash_with_another_header_names_the_array(self):
+        cli.main(["--max-rank", "2", "--out", str(self.folder)], INCLUDE)
+        self.generate(GOOD)
+        self.generate(GOOD + 'pitch = "y"', self.folder / "other.h")
+        for second, error in (("arrays.h", "^$"), ("other.h", r"give \[f\] another name")):
+            command = ["cc", "-E", "-I.", "-include", "arrays.h", second]
+            result = subprocess.run(command, cwd=self.folder, capture_output=True, text=True)
+            self.assertRegex(result.stderr, error)
 
     def test_misuse_is_caught_in_c_and_cpp(self):
         self.generate(GOOD + GOOD.replace("[f]", "[g]") + 'pitch = "y"\nlower.y = 1')
