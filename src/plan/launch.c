@@ -52,9 +52,11 @@ static bool has_short_runs(const pit_move *move) {
   if (pit_move_converts(move)) return false;
   int64_t gap_bytes = move->axes[1].dst_stride - run_bytes, grain = pit_move_grain(move);
   if (gap_bytes == 0) return grain < PIT_CHUNK_BYTES;
-  /* The row kernel spends a slot on each byte of a ragged end. */
-  if (run_bytes > PIT_SECTOR_BYTES && grain < 4) return true;
-  return run_bytes > 2 && run_bytes < PIT_SHORT_PIECE_BYTES && gap_bytes < PIT_SECTOR_BYTES;
+  if (run_bytes <= 2 || run_bytes >= PIT_SHORT_PIECE_BYTES) return false;
+  /* The row kernel spends a slot on each byte of a ragged end, and these rows have two. */
+  bool ragged = grain < 4 && run_bytes > PIT_SECTOR_BYTES &&
+                pit_move_address_bits(move, PIT_DST) % PIT_SECTOR_BYTES != 0;
+  return ragged || gap_bytes < PIT_SECTOR_BYTES;
 }
 
 /* Tiles read some bytes twice, which a link does not forgive. */
