@@ -8,9 +8,13 @@
 
 #ifdef PIT_DOUBLE
 void pit_double_access(const void *address, int bytes);
+void pit_double_delay_fetch(unsigned char *shared, int bytes);
+void pit_double_await_fetches(void);
 #define PIT_CHECK_ACCESS(address, bytes) pit_double_access(address, bytes)
+#define PIT_DELAY_FETCH(shared, bytes) pit_double_delay_fetch(shared, bytes)
 #else
 #define PIT_CHECK_ACCESS(address, bytes) ((void)0)
+#define PIT_DELAY_FETCH(shared, bytes) ((void)0)
 #endif
 
 enum { PIT_CHUNK_BYTES = 16 };
@@ -124,6 +128,7 @@ PIT_INLINE void pit_fetch(unsigned char *shared, const char *address) {
   if (pit_low_bits(shared, PIT_CHUNK_BYTES - 1) != 0) __builtin_trap();
   pit_chunk value = pit_load(address, PIT_CHUNK_BYTES);
   memcpy(shared, &value, sizeof value);
+  PIT_DELAY_FETCH(shared, PIT_CHUNK_BYTES);
 #endif
 }
 
@@ -131,6 +136,8 @@ PIT_INLINE void pit_fetch(unsigned char *shared, const char *address) {
 PIT_INLINE void pit_await_fetches(void) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
   asm volatile("cp.async.wait_all;" ::: "memory");
+#elif defined(PIT_DOUBLE)
+  pit_double_await_fetches();
 #endif
 }
 

@@ -4,7 +4,7 @@
 #include "array/numbers.h"
 #include "kernel.h"
 
-enum { MAX_THREADS = 1024, DEFAULT_SHARED_BYTES = 48 * 1024 };
+enum { DEFAULT_SHARED_BYTES = 48 * 1024 };
 
 typedef struct {
   const char *name;
@@ -69,11 +69,12 @@ static uint64_t next_step(uint32_t count) {
 
 static void run_block(const launch *job, pit_thread at) {
   memset(at.shared, GARBAGE, job->shared_bytes);
+  drop_fetches(at.threads);
   for (uint32_t phase = 0, going_on = at.threads; going_on > 0; phase++) {
     uint64_t step = next_step(at.threads);
     going_on = 0;
     for (uint32_t turn = 1; turn <= at.threads; turn++) {
-      at.thread = (uint32_t)(turn * step % at.threads);
+      running_thread = at.thread = (uint32_t)(turn * step % at.threads);
       going_on += job->kernel->body(job->arguments, at, phase);
     }
     if (going_on != 0 && going_on != at.threads)

@@ -3,10 +3,8 @@ double_headers = declare_dependency(include_directories: include_directories('.'
   compile_args: '-DPIT_DOUBLE')
 
 double_library = static_library('ndpitch_double', device_sources,
-  'calls.c', 'capture.c', 'device.c', 'kernels.c', 'memory.c', 'pools.c', 'streams.c',
-  'textures.c', 'transfers.c',
-  'registered.c',
-  'teams.c',
+  'calls.c', 'capture.c', 'device.c', 'fetches.c', 'kernels.c', 'memory.c', 'pools.c',
+  'registered.c', 'streams.c', 'teams.c', 'textures.c', 'transfers.c',
   objects: portable.extract_all_objects(recursive: false), c_args: private_args,
   include_directories: private_include, dependencies: system_deps + double_headers,
   override_options: 'optimization=1')

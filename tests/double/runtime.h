@@ -129,6 +129,14 @@ cudaError_t texture_attribute(int *value, enum cudaDeviceAttr attribute);
 /* The least of the GPUs that CUDA 13 supports. */
 enum { MAX_SHARED_BYTES = 64 * 1024 };
 
+enum { MAX_THREADS = 1024 };
+
 void reset_kernels(int device);
+
+/* The thread of a block whose phase is running. */
+extern uint32_t running_thread;
+
+/* Forgets what the threads of the previous block never waited for. */
+void drop_fetches(uint32_t threads);
 
 #endif
