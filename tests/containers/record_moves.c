@@ -181,6 +181,9 @@ TEST_SPACES(a_bad_index_changes_nothing) {
   numbers[COUNT - 1] = COUNT;
   ASSERT_REFUSED(pit_records_gather(&dst.table, &src.table, &indices, NULL), PIT_ERROR_RANGE,
                  "index 69999: expected a record in [0, 70000), found 70000");
+  numbers[9] = ((int64_t)1 << 32) + 1;
+  ASSERT_REFUSED(pit_records_gather(&dst.table, &src.table, &indices, NULL), PIT_ERROR_RANGE,
+                 "index 9: expected a record in [0, 70000), found 4294967297");
   numbers[5] = -1;
   ASSERT_REFUSED(pit_records_scatter(&dst.table, &src.table, &indices, NULL), PIT_ERROR_RANGE,
                  "index 5: expected a record in [0, 70000), found -1");

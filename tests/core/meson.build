@@ -3,7 +3,7 @@
 common = files('common.c')
 on_gpu = []
 foreach topic : ['layout', 'memory', 'views', 'inspect', 'refusals', 'pitfalls', 'copy', 'convert',
-                 'overlap', 'graphs', 'per_thread', 'threads', 'streams']
+                 'overlap', 'near', 'graphs', 'per_thread', 'threads', 'streams']
   source = files(topic + '.c')
   on_gpu += source
   check_programs += {'name': 'core-' + topic, 'sources': common + source,
@@ -13,6 +13,7 @@ endforeach
 check_programs += [
   {'name': 'core', 'sources': common + on_gpu, 'suites': ['gpu']},
   {'name': 'core-large', 'sources': common + files('large.c'), 'suites': ['gpu-large']},
+  {'name': 'core-far', 'sources': common + files('far.c'), 'suites': ['double']},
   {'name': 'core-devices', 'sources': common + files('devices.c'), 'suites': ['double']},
   {'name': 'core-resources', 'sources': common + files('resources.c'), 'suites': ['double']},
   {'name': 'core-failures', 'sources': common + files('failures.c'), 'suites': ['double'],

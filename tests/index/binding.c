@@ -1,4 +1,5 @@
 /* What PIT_BIND and the loop makers take and refuse, and the arithmetic behind them. */
+#include "array/numbers.h"
 #include "kernels.h"
 #include "support/support.h"
 
@@ -78,6 +79,25 @@ TEST(refusals_name_the_cause_and_keep_the_view) {
   ASSERT_OK(PIT_BIND(&reader, &array));
 }
 
+#define OFFSET_OF(element) (pit_address(&(element)) - pit_address(storage))
+
+TEST(addresses_are_exact_past_4_gib) {
+  const int64_t pitch_bytes = 1 << 20, plane_bytes = 5000 * pitch_bytes;
+  const int64_t expected_bytes = 2 * plane_bytes + 4999 * pitch_bytes + 28;
+  const pit_array array =
+      wrapped(PIT_F32, PIT_DIMS(3, 5000, 8), PIT_DIMS(plane_bytes, pitch_bytes, 4).at);
+  pit_f32_3d pitched, raw;
+  pit_f32_strided_3d strided;
+  ASSERT_OK(PIT_BIND(&pitched, &array));
+  ASSERT_OK(PIT_BIND(&strided, &array));
+  PIT_BIND_RAW(&raw, (float *)array.data, pitch_bytes, 3, 5000, 8);
+  ASSERT_EQ(OFFSET_OF(PIT_AT(pitched, 2, 4999, 7)), expected_bytes);
+  ASSERT_EQ(OFFSET_OF(PIT_AT(strided, 2, 4999, 7)), expected_bytes);
+  ASSERT_EQ(OFFSET_OF(PIT_AT(raw, 2, 4999, 7)), expected_bytes);
+  ASSERT_EQ(OFFSET_OF(PIT_ELEMENT3((float *)array.data, 1 << 20, 5000, 2, 4999, 7)),
+            expected_bytes);
+}
+
 TEST(bad_loops_are_refused) {
   pit_loop3 cells;
   ASSERT_REFUSED(pit_loop3_over(&cells, PIT_DIMS(2, 3)), PIT_ERROR_SHAPE, "pit_loop3_over");
@@ -85,6 +105,8 @@ TEST(bad_loops_are_refused) {
   ASSERT_REFUSED(pit_loop3_over(&cells, PIT_DIMS(1, 1, 1LL << 31)), PIT_ERROR_OVERFLOW, "axis 2");
   ASSERT_REFUSED(pit_loop3_over(&cells, PIT_DIMS(1 << 30, 1 << 30, 1 << 30)), PIT_ERROR_OVERFLOW,
                  "split");
+  ASSERT_REFUSED(pit_loop3_over_box(&cells, PIT_DIMS(1, 1), PIT_DIMS(2, 3, 4)), PIT_ERROR_SHAPE,
+                 "found rank 2");
   ASSERT_REFUSED(pit_loop3_over(NULL, PIT_DIMS(1, 2, 3)), PIT_ERROR_ARGUMENT, "NULL");
 }
 
