@@ -5,17 +5,24 @@
 #include <nvtx3/nvToolsExt.h>
 #include <pthread.h>
 
+#define PIT_HAS_NVTX
+
 /* NVTX's own first call is not safe from several threads at once. */
 static void initialise(void) { nvtxInitialize(NULL); }
+#endif
 
 void pit_trace_begin(const char *name) {
+#ifdef PIT_HAS_NVTX
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, initialise);
   nvtxRangePushA(name);
+#else
+  (void)name;
+#endif
 }
 
-void pit_trace_end(void) { nvtxRangePop(); }
-#else
-void pit_trace_begin(const char *name) { (void)name; }
-void pit_trace_end(void) {}
+void pit_trace_end(void) {
+#ifdef PIT_HAS_NVTX
+  nvtxRangePop();
 #endif
+}

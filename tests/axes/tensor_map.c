@@ -24,6 +24,22 @@ TEST(the_driver_gets_the_axes_in_reverse) {
   ASSERT(plan.data == memory + 16 && plan.swizzle == 2 && plan.l2_promotion == 3);
 }
 
+/* The numbers are those of CUtensorMapDataType. */
+TEST(the_driver_gets_the_type_or_an_unsigned_one_of_its_size) {
+  static const struct {
+    pit_dtype dtype;
+    int number;
+  } types[] = {{PIT_I8, 0},  {PIT_I16, 1}, {PIT_U32, 2}, {PIT_I32, 3}, {PIT_C64, 4},
+               {PIT_I64, 5}, {PIT_F16, 6}, {PIT_F32, 7}, {PIT_F64, 8}, {PIT_BF16, 9}};
+  for (int i = 0; i < COUNT_OF(types); i++) {
+    const pit_dtype dtype = types[i].dtype;
+    const pit_array array = wrapped(dtype, PIT_DIMS(64), PIT_DIMS(PIT_DTYPE_BYTES(dtype)), 0);
+    pit_tensor_plan plan;
+    ASSERT_OK(pit_plan_tensor_map(&plan, &array, &PIT_DIMS(16), &(pit_tensor_map_options){0}));
+    ASSERT_EQ(plan.data_type, types[i].number);
+  }
+}
+
 TEST(a_refusal_names_what_is_missing) {
   const pit_dims shape = PIT_DIMS(5, 7), rows = PIT_DIMS(32, 4), tile = PIT_DIMS(2, 4);
   const pit_array good = wrapped(PIT_F32, shape, rows, 0);

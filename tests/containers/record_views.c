@@ -141,6 +141,26 @@ TEST(bad_calls_are_refused) {
   end_model(&second);
 }
 
+TEST(tables_whose_fields_differ_in_any_way_are_refused) {
+  static const pit_field own = {"a", 0, PIT_F32, {1, {2}}};
+  static const pit_field others[] = {{"b", 0, PIT_F32, {1, {2}}},
+                                     {"a", 4, PIT_F32, {1, {2}}},
+                                     {"a", 0, PIT_I32, {1, {2}}},
+                                     {"a", 0, PIT_F32, {1, {3}}},
+                                     {"a", 0, PIT_F32, {2, {2, 1}}}};
+  pit_records dst, src;
+  ASSERT_OK(
+      pit_records_alloc(&dst, PIT_HOST, &(pit_record_type){&own, 1, 12}, PIT_SOA, PIT_DIMS(3)));
+  for (const pit_field *other = others; other < others + COUNT_OF(others); other++) {
+    ASSERT_OK(
+        pit_records_alloc(&src, PIT_HOST, &(pit_record_type){other, 1, 12}, PIT_SOA, dst.shape));
+    ASSERT_REFUSED(pit_records_copy(&dst, &src, NULL), PIT_ERROR_DTYPE,
+                   "expected the field 'a', f32(2) of 8 bytes at offset 0; found '");
+    ASSERT_OK(pit_records_free(&src));
+  }
+  ASSERT_OK(pit_records_free(&dst));
+}
+
 TEST(many_small_steps_up_and_down_move_the_table_seldom) {
   enum { MOST = 10000 };
   pit_records table;

@@ -99,6 +99,22 @@ TEST(copies_of_cuda_arrays_are_checked_and_captured) {
   end_stream(stream);
 }
 
+TEST(a_texture_over_a_cuda_array_has_its_options_checked) {
+  pit_cuda_array array;
+  pit_texture texture;
+  ASSERT_OK(pit_cuda_array_alloc(&array, PIT_ARRAY_3D, PIT_I32, PIT_DIMS(3, 5, 7)));
+  ASSERT_REFUSED(
+      pit_texture_over_cuda_array(&texture, &array, &(pit_texture_options){.unit_values = 1}),
+      PIT_ERROR_DTYPE, "8 or 16 bits, found i32");
+  ASSERT_REFUSED(pit_texture_over_cuda_array(&texture, &array, &(pit_texture_options){.edge = 4}),
+                 PIT_ERROR_ARGUMENT, "found 4");
+  ASSERT_OK(pit_texture_over_cuda_array(&texture, &array, NULL));
+  ASSERT(texture.object != 0);
+  ASSERT_OK(pit_texture_free(&texture));
+  ASSERT_OK(pit_cuda_array_free(&array));
+  ASSERT_REFUSED(pit_texture_over_cuda_array(&texture, &array, NULL), PIT_ERROR_ARGUMENT, "zeroed");
+}
+
 TEST_SPACES(views_that_no_texture_reads_are_refused_with_the_fix) {
   pit_array image, view;
   pit_texture texture = {0};

@@ -22,6 +22,7 @@ program fortran
     call saves_and_loads()
   end do
   call points()
+  call points_at_each_type()
   call refuses()
   print "(a, i0, a)", "passed in ", space, " spaces"
 
@@ -124,6 +125,8 @@ contains
     call expect_values(view, [3, 7], [iota(:, 5, :)], "select")
     call pit_check(pit_permute(view, array, [3, 1, 2]))
     call expect_values(view, [7, 3, 5], [reshape(iota, [7, 3, 5], order=[2, 3, 1])], "permute")
+    call pit_check(pit_transpose(view, array))
+    call expect_values(view, [7, 5, 3], [reshape(iota, [7, 5, 3], order=[3, 2, 1])], "transpose")
     call expect_refusal(pit_free(view), PIT_ERROR_OWNERSHIP, "a view")
     call pit_check(pit_reshape(array, array, [3, 35]))
     call expect_values(array, [3, 35], [iota], "an owner that is reshaped in place")
@@ -198,6 +201,37 @@ contains
     call pit_check(pit_alloc(array, PIT_DEVICE, PIT_I32, [3]))
     call expect_refusal(pit_pointer(line, array), PIT_ERROR_SPACE, "device memory")
     call pit_check(pit_free(array))
+  end subroutine
+
+  subroutine points_at_each_type()
+    use, intrinsic :: iso_c_binding
+    integer, parameter :: dtypes(7) = [PIT_BOOL, PIT_I8, PIT_I16, PIT_I64, PIT_F64, PIT_C64, PIT_C128]
+    type(pit_array) :: arrays(7)
+    logical(c_bool), pointer :: bool(:) => null()
+    integer(c_int8_t), pointer :: i8(:) => null()
+    integer(c_int16_t), pointer :: i16(:) => null()
+    integer(c_int64_t), pointer :: i64(:) => null()
+    real(c_double), pointer :: f64(:) => null()
+    complex(c_float), pointer :: c64(:) => null()
+    complex(c_double), pointer :: c128(:) => null()
+    integer :: i
+    do i = 1, size(arrays)
+      call pit_check(pit_alloc(arrays(i), PIT_HOST, dtypes(i), [3]))
+      call pit_check(pit_fill(arrays(i), i))
+    end do
+    call pit_check(pit_pointer(bool, arrays(1)))
+    call pit_check(pit_pointer(i8, arrays(2)))
+    call pit_check(pit_pointer(i16, arrays(3)))
+    call pit_check(pit_pointer(i64, arrays(4)))
+    call pit_check(pit_pointer(f64, arrays(5)))
+    call pit_check(pit_pointer(c64, arrays(6)))
+    call pit_check(pit_pointer(c128, arrays(7)))
+    call expect(all(bool .and. i8 == 2 .and. i16 == 3 .and. i64 == 4 .and. nint(f64) == 5 .and. &
+      nint(real(c64)) == 6 .and. nint(real(c128)) == 7), "a pointer of each type")
+    call expect_refusal(pit_pointer(f64, arrays(4)), PIT_ERROR_DTYPE, "found i64")
+    do i = 1, size(arrays)
+      call pit_check(pit_free(arrays(i)))
+    end do
   end subroutine
 
   subroutine refuses()
