@@ -1,5 +1,5 @@
 project('ndpitch', 'c',
-  version: '0.0.1',
+  version: '0.1.0',
   license: 'MIT',
   meson_version: '>=0.61',
   default_options: ['c_std=c11', 'buildtype=release', 'warning_level=3', 'default_library=both'])

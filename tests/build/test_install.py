@@ -51,7 +51,7 @@ int main(void) {
 CMAKE_PROJECT = """
 cmake_minimum_required(VERSION 3.16)
 project(application C)
-find_package(ndpitch 0.0 REQUIRED)
+find_package(ndpitch 0.1 REQUIRED)
 find_package(ndpitch REQUIRED OPTIONAL_COMPONENTS mpi hdf5 absent)
 add_executable(heat heat.c heat_solver.c)
 target_link_libraries(heat PRIVATE ndpitch::ndpitch)
