@@ -3,6 +3,7 @@
 #include "host/fold.h"
 
 #include "host/fold_avx512.h"
+#include "plan/limits.h"
 
 #define INLINE static inline __attribute__((always_inline))
 
@@ -240,11 +241,11 @@ pit_dtype pit_patch_dtype(const pit_recipe *recipe) {
 
 void pit_fold_patch(uint64_t *totals, const pit_patch *patch, pit_term term) {
 #ifdef __x86_64__
-  if (__builtin_cpu_supports("avx512vl")) {
+  if (pit_limits.fold_vector_bytes >= 64 && __builtin_cpu_supports("avx512vl")) {
     fold_avx512(totals, patch, term);
     return;
   }
-  if (__builtin_cpu_supports("avx2")) {
+  if (pit_limits.fold_vector_bytes >= 32 && __builtin_cpu_supports("avx2")) {
     fold_avx2(totals, patch, term);
     return;
   }

@@ -9,4 +9,5 @@ pit_limit_table pit_limits = {
     .scratch_piece_bytes = 64 * PIT_MIB,
     .staging_piece_bytes = PIT_LARGE_CHUNK_BYTES,
     .unstaged_bytes = 64 * PIT_KIB,
+    .fold_vector_bytes = 64,
 };

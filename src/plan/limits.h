@@ -12,6 +12,7 @@ typedef struct {
   int64_t scratch_piece_bytes; /* Pieces of a copy that goes through scratch memory. */
   int64_t staging_piece_bytes; /* Pieces of a transfer; at most PIT_LARGE_CHUNK_BYTES. */
   int64_t unstaged_bytes;      /* Dense transfers up to this size are left to CUDA. */
+  int64_t fold_vector_bytes;   /* The widest vectors in which the CPU reduces. */
 } pit_limit_table;
 
 extern pit_limit_table pit_limits;
