@@ -1,6 +1,7 @@
 /* A dataset is a store for io/blocks.h: HDF5 moves each block, and undoes filters and byte order.
  */
 #include "device/device.h"
+#include "hdf5/room.h"
 #include "hdf5/types.h"
 #include "io/blocks.h"
 #include "plan/whole_dst.h"
@@ -96,6 +97,7 @@ static pit_status move_box(const pit_box_store *store, const pit_dims *start, co
   if (shape->rank > 0)
     PIT_H5_TRY(H5Sselect_hyperslab(in_file, H5S_SELECT_SET, first.at, NULL, count.at, NULL));
   if (store->writes) {
+    PIT_TRY(pit_h5_check_room_for_box(set->handle, &set->stored, start, shape));
     PIT_H5_TRY(H5Dwrite(set->handle, set->memory_type, in_memory, in_file, H5P_DEFAULT, buffer));
     return PIT_OK;
   }
@@ -167,12 +169,20 @@ pit_status pit_hdf5_read_box(const pit_array *dst, hid_t location, const char *n
   HDF5_OPERATION(name, read_box(dst, location, name, &start, stream));
 }
 
+/* Until this, the file does not say that it has grown: a process that was killed would leave
+ * indexes that point past its end. Gives `status`, or else the flush's failure. */
+static pit_status flush_file(hid_t location, pit_status status) {
+  if (H5Fflush(location, H5F_SCOPE_LOCAL) >= 0 || status != PIT_OK) return status;
+  pit_h5_set_error("H5Fflush");
+  return PIT_ERROR_IO;
+}
+
 static pit_status write_box(hid_t location, const char *name, const pit_dims *start,
                             const pit_array *src, pit_stream stream) {
   PIT_TRY(pit_named("src", pit_check_array(src)));
   DATASET(set);
   PIT_TRY(open_dataset(&set, location, name, src));
-  return transfer(src, &set, start, true, stream);
+  return flush_file(location, transfer(src, &set, start, true, stream));
 }
 
 pit_status pit_hdf5_write_box(hid_t location, const char *name, pit_dims start,
@@ -193,6 +203,7 @@ static pit_status create(hid_t location, const char *name, pit_dtype dtype, cons
   PIT_TRY(pit_h5_type_of_dtype(&type, dtype));
   const sizes extents = to_sizes(shape);
   PIT_H5_OPEN(space, H5Screate_simple(shape->rank, extents.at, NULL));
+  PIT_TRY(pit_h5_check_room_for_name(location));
   DATASET(set);
   PIT_H5_TRY(set.handle = H5Dcreate_anon(location, type, space, properties, H5P_DEFAULT));
   PIT_TRY(inspect(&set, NULL));
@@ -200,8 +211,9 @@ static pit_status create(hid_t location, const char *name, pit_dtype dtype, cons
   PIT_H5_OPEN(link, H5Pcreate(H5P_LINK_CREATE));
   PIT_H5_TRY(H5Pset_create_intermediate_group(link, 1));
   PIT_H5_TRY(H5Pset_char_encoding(link, H5T_CSET_UTF8));
+  PIT_TRY(pit_h5_check_room_for_name(location));
   PIT_H5_TRY(H5Olink(set.handle, location, name, link, H5P_DEFAULT));
-  return PIT_OK;
+  return flush_file(location, PIT_OK);
 }
 
 pit_status pit_hdf5_create(hid_t location, const char *name, pit_dtype dtype, pit_dims shape,
