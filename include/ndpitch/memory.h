@@ -58,7 +58,8 @@ PIT_API pit_status pit_alloc(pit_array *out, pit_space space, pit_dtype dtype, p
 
 /** Waits for the GPU's work, frees the memory and zeroes `*array`. A zeroed array is fine.
  *  A view, or a copy of a descriptor that was already freed, is an error. If poisoned padding was
- *  written, the array is freed and the result is `PIT_ERROR_RANGE`. */
+ *  written (`PIT_ERROR_RANGE`) or the GPU's work failed (`PIT_ERROR_CUDA`), the array is freed and
+ *  that is the result. */
 PIT_API pit_status pit_free(pit_array *array);
 
 /** As `pit_alloc` in `PIT_DEVICE`, but from a pool and in the order of `stream`, without waiting.

@@ -10,6 +10,7 @@ enum { PAGE_SLOTS = 1024, PAGE_COUNT = 1 << 16 };
 
 typedef struct {
   _Atomic uint32_t generation; /* odd while live */
+  atomic_bool lost;            /* in a reset of its device, so that it can only be freed */
   uint32_t next_free;          /* a slot's number plus one, or 0 */
   pit_block block;
   pit_allocation allocation; /* zeroed unless pit_alloc made the block */
@@ -69,6 +70,7 @@ pit_status pit_registry_add_array(uint64_t *handle, const pit_block *block,
   if (status == PIT_OK) {
     slot *taken = slot_at(number);
     taken->block = *block;
+    taken->lost = false;
     *handle = (uint64_t)++taken->generation << 32 | number;
     taken->allocation.layout = *layout;
     taken->allocation.layout.array.allocation = *handle;
@@ -91,7 +93,20 @@ static pit_status find_live(slot **found, uint64_t handle) {
 
 pit_status pit_registry_check(uint64_t handle) {
   slot *found;
-  return handle == 0 ? PIT_OK : find_live(&found, handle);
+  if (handle == 0) return PIT_OK;
+  PIT_TRY(find_live(&found, handle));
+  if (!found->lost) return PIT_OK;
+  return pit_fail(PIT_ERROR_OWNERSHIP, "the array's memory was freed by cudaDeviceReset");
+}
+
+void pit_registry_note_reset(int device, uint64_t new_context) {
+  acquire();
+  for (uint32_t number = 0; number < slots_made; number++) {
+    slot *next = slot_at(number);
+    uint64_t context = next->block.context;
+    if (context != 0 && context != new_context && next->block.device == device) next->lost = true;
+  }
+  release();
 }
 
 pit_status pit_registry_find(pit_block *block, uint64_t handle) {

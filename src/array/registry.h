@@ -40,6 +40,9 @@ bool pit_registry_next(pit_allocation *out, uint32_t *cursor);
 /* Whether the memory is still there. Handle 0, wrapped memory, always is. Takes no lock. */
 pit_status pit_registry_check(uint64_t handle);
 
+/* Makes that check fail for the memory of the device's earlier contexts. */
+void pit_registry_note_reset(int device, uint64_t new_context);
+
 /* Reads a live handle's block. */
 pit_status pit_registry_find(pit_block *block, uint64_t handle);
 

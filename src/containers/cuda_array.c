@@ -30,9 +30,9 @@ pit_status pit_cuda_array_alloc(pit_cuda_array *out, pit_cuda_array_form form, p
 
 static pit_status free_array(pit_cuda_array *array) {
   PIT_REQUIRE(array);
-  PIT_TRY(pit_discard_object(array->allocation, pit_device_destroy_array));
-  *array = (pit_cuda_array){0};
-  return PIT_OK;
+  pit_status status = pit_discard_object(&array->allocation, pit_device_destroy_array);
+  if (array->allocation == 0) *array = (pit_cuda_array){0};
+  return status;
 }
 
 pit_status pit_cuda_array_free(pit_cuda_array *array) {

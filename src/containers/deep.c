@@ -115,9 +115,9 @@ pit_status pit_deep_copy(pit_deep *out, pit_space space, const pit_array *struct
 
 static pit_status release(pit_deep *deep) {
   PIT_REQUIRE(deep);
-  PIT_TRY(pit_free(&deep->block));
-  *deep = (pit_deep){0};
-  return PIT_OK;
+  pit_status status = pit_free(&deep->block);
+  if (deep->block.dtype == 0) *deep = (pit_deep){0};
+  return status;
 }
 
 pit_status pit_deep_free(pit_deep *deep) { return pit_named(__func__, release(deep)); }

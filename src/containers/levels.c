@@ -1,5 +1,6 @@
 /* Time levels, turned on the host and, once they have a table, in the stream too. */
 #include "array/array.h"
+#include "containers/owners.h"
 #include "device/graph.h"
 
 #include <ndpitch/copy.h>
@@ -11,11 +12,12 @@ enum { GRAPH_STEPS = 24 };
 
 static pit_status release(pit_levels *levels) {
   PIT_REQUIRE(levels);
-  for (int level = 0; level < PIT_MAX_LEVELS; level++) PIT_TRY(pit_free(&levels->level[level]));
-  PIT_TRY(pit_free(&levels->table));
-  PIT_TRY(pit_free(&levels->turned_table));
-  levels->count = 0;
-  return PIT_OK;
+  pit_array *arrays[PIT_MAX_LEVELS + 2] = {[PIT_MAX_LEVELS] = &levels->table,
+                                           &levels->turned_table};
+  for (int level = 0; level < PIT_MAX_LEVELS; level++) arrays[level] = &levels->level[level];
+  pit_status status = pit_free_together(arrays, PIT_COUNT_OF(arrays));
+  if (levels->level[0].dtype == 0) levels->count = 0;
+  return status;
 }
 
 pit_status pit_levels_free(pit_levels *levels) { return pit_named(__func__, release(levels)); }
@@ -163,7 +165,8 @@ static pit_status run(stretch work, pit_stream stream) {
       work.steps >= 2 * cycles.steps) {
     pit_status status = pit_device_replay(capture_cycles, &cycles, work.steps / cycles.steps,
                                           level->device, stream);
-    /* Nothing was enqueued if the stream is being captured, or a step cannot be. */
+    /* Nothing was enqueued if the stream is being captured, a step cannot be, or the capture was
+     * spoiled. */
     if (status == PIT_OK) work.steps %= cycles.steps;
     if (status != PIT_ERROR_CAPTURE) PIT_TRY(status);
   }

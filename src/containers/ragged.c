@@ -2,6 +2,7 @@
 #include "containers/ragged.h"
 
 #include "array/array.h"
+#include "containers/owners.h"
 #include "device/device.h"
 
 #include <ndpitch/copy.h>
@@ -93,11 +94,10 @@ static pit_status build(pit_ragged *made, pit_space space, pit_dtype dtype, cons
 
 static pit_status release(pit_ragged *ragged) {
   PIT_REQUIRE(ragged);
-  PIT_TRY(pit_free(&ragged->values));
-  PIT_TRY(pit_free(&ragged->offsets));
-  PIT_TRY(pit_free(&ragged->host_index));
-  *ragged = (pit_ragged){0};
-  return PIT_OK;
+  pit_array *const arrays[] = {&ragged->values, &ragged->offsets, &ragged->host_index};
+  pit_status status = pit_free_together(arrays, PIT_COUNT_OF(arrays));
+  if (ragged->host_index.dtype == 0) *ragged = (pit_ragged){0};
+  return status;
 }
 
 static pit_status allocate(pit_ragged *out, pit_space space, pit_dtype dtype, row_list list,

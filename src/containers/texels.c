@@ -52,11 +52,14 @@ pit_status pit_keep_object(uint64_t *allocation, const pit_block *block,
   return status;
 }
 
-pit_status pit_discard_object(uint64_t allocation, pit_object_destructor *destroy) {
-  if (allocation == 0) return PIT_OK;
+pit_status pit_discard_object(uint64_t *allocation, pit_object_destructor *destroy) {
+  if (*allocation == 0) return PIT_OK;
   pit_block block;
-  PIT_TRY(pit_registry_find(&block, allocation));
-  PIT_TRY(pit_device_drain(&block));
-  PIT_TRY(pit_registry_remove(allocation));
-  return destroy(&block);
+  PIT_TRY(pit_registry_find(&block, *allocation));
+  pit_status drained = pit_device_drain(block.device);
+  if (drained == PIT_ERROR_CAPTURE) return drained;
+  PIT_TRY(pit_registry_remove(*allocation));
+  *allocation = 0;
+  PIT_TRY(destroy(&block));
+  return drained;
 }

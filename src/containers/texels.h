@@ -21,7 +21,8 @@ typedef pit_status pit_object_destructor(const pit_block *block);
 pit_status pit_keep_object(uint64_t *allocation, const pit_block *block,
                            pit_object_destructor *destroy);
 
-/* Destroys a booked object after the GPU's work. Handle 0 is fine. */
-pit_status pit_discard_object(uint64_t allocation, pit_object_destructor *destroy);
+/* Destroys a booked object after the GPU's work, as pit_free does, and zeroes its handle. Handle 0
+ * is fine. */
+pit_status pit_discard_object(uint64_t *allocation, pit_object_destructor *destroy);
 
 #endif

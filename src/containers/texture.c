@@ -67,9 +67,9 @@ pit_status pit_texture_over_cuda_array(pit_texture *out, const pit_cuda_array *a
 
 static pit_status free_texture(pit_texture *texture) {
   PIT_REQUIRE(texture);
-  PIT_TRY(pit_discard_object(texture->allocation, pit_device_destroy_texture));
-  *texture = (pit_texture){0};
-  return PIT_OK;
+  pit_status status = pit_discard_object(&texture->allocation, pit_device_destroy_texture);
+  if (texture->allocation == 0) *texture = (pit_texture){0};
+  return status;
 }
 
 pit_status pit_texture_free(pit_texture *texture) {

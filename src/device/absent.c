@@ -30,7 +30,7 @@ pit_status pit_device_allocate(pit_block *block, pit_row_plan *rows, pit_stream 
   return absent();
 }
 pit_status pit_device_zero(const pit_block *block, const pit_stream *stream) { return absent(); }
-pit_status pit_device_drain(const pit_block *block) { return absent(); }
+pit_status pit_device_drain(int device) { return absent(); }
 pit_status pit_device_release(const pit_block *block, pit_stream stream) { return absent(); }
 pit_status pit_device_verify(pit_array *array) { return absent(); }
 pit_status pit_scratch_take(char **memory, int64_t size_bytes, int device, pit_stream stream) {

@@ -11,7 +11,7 @@ typedef struct {
 } context;
 
 static context contexts[PIT_MAX_DEVICES];
-static atomic_bool used[PIT_MAX_DEVICES];
+static _Atomic uint64_t latest_ids[PIT_MAX_DEVICES];
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 #if CUDART_VERSION >= 12050
@@ -43,11 +43,35 @@ pit_status pit_context_id(uint64_t *id, pit_lane *lane) {
   PIT_TRY(pit_lane_relax(lane));
   PIT_TRY(ask_driver(&drivers_id));
   *id = drivers_id + 1;
-  if (!used[lane->device]) used[lane->device] = true;
+  if (latest_ids[lane->device] == *id) return PIT_OK;
+  /* Before any new allocation can take the address of one that a reset freed. */
+  pit_registry_note_reset(lane->device, *id);
+  latest_ids[lane->device] = *id;
   return PIT_OK;
 }
 
-bool pit_context_was_used(int device) { return used[device]; }
+bool pit_context_was_used(int device) { return latest_ids[device] != 0; }
+
+/* CUDA refuses a wait for the device while any thread captures a graph, and spoils that graph. */
+static pthread_rwlock_t captures = PTHREAD_RWLOCK_INITIALIZER;
+static _Thread_local int own_captures;
+
+void pit_context_begin_capture(void) {
+  if (own_captures++ == 0) pthread_rwlock_wrlock(&captures);
+}
+
+void pit_context_end_capture(void) {
+  if (--own_captures == 0) pthread_rwlock_unlock(&captures);
+}
+
+pit_status pit_context_wait(void) {
+  if (own_captures > 0)
+    return pit_fail(PIT_ERROR_CAPTURE, "a graph cannot hold a wait for the device");
+  pthread_rwlock_rdlock(&captures);
+  pit_status status = PIT_CUDA(cudaDeviceSynchronize());
+  pthread_rwlock_unlock(&captures);
+  return status;
+}
 
 /* Runs `action` on the lane's context, under the lock, and gives a copy of the result. */
 static pit_status visit(context *result, pit_lane *lane, pit_status (*action)(context *, int)) {

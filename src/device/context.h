@@ -11,6 +11,12 @@ pit_status pit_context_id(uint64_t *id, pit_lane *lane);
 /* Whether the library has ever asked for the device's context. */
 bool pit_context_was_used(int device);
 
+/* Waits for the current device, but never during one of the library's own captures, which the other
+ * two calls bracket. */
+pit_status pit_context_wait(void);
+void pit_context_begin_capture(void);
+void pit_context_end_capture(void);
+
 /* A stream that waits for no other. */
 pit_status pit_context_stream(cudaStream_t *stream, pit_lane *lane);
 

@@ -27,8 +27,9 @@ PIT_PRIVATE_API pit_status pit_device_refuse_capture(pit_stream stream, const ch
 /* Waits for a stream so that the CPU may touch what it worked on. Refused during capture. */
 pit_status pit_device_wait(pit_stream stream);
 
-/* A point in a stream that the host can wait for. NULL is one that was never placed. */
-typedef struct CUevent_st *pit_fence;
+/* A point in a stream that the host can wait for. NULL is one that was never placed; like one that
+ * a reset of its device destroyed, it counts as reached. */
+typedef struct pit_fence_event *pit_fence;
 
 /* Places `*fence` at the end of `stream`, making it if it is NULL. */
 PIT_PRIVATE_API pit_status pit_fence_place(pit_fence *fence, pit_stream stream);
@@ -47,8 +48,9 @@ pit_status pit_device_allocate(pit_block *block, pit_row_plan *rows, pit_stream 
 /* Zeroes memory of a GPU's: in the order of `*stream`, or before returning if that is NULL. */
 pit_status pit_device_zero(const pit_block *block, const pit_stream *stream);
 
-/* Waits until no GPU uses the block. */
-pit_status pit_device_drain(const pit_block *block);
+/* Waits until no GPU uses memory of this device's. Only after PIT_ERROR_CAPTURE may one still: any
+ * other failure is that of work which has ended. */
+pit_status pit_device_drain(int device);
 
 /* Frees a drained block; or, in the order of `stream`, one from the pool. */
 pit_status pit_device_release(const pit_block *block, pit_stream stream);

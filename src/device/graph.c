@@ -1,6 +1,6 @@
 #include "device/graph.h"
 
-#include "device/lane.h"
+#include "device/context.h"
 
 static pit_status capture_on(cudaStream_t own, cudaGraph_t *graph, pit_graph_body *body,
                              const void *context) {
@@ -21,7 +21,9 @@ static pit_status build(cudaGraphExec_t *executable, pit_graph_body *body, const
   cudaStream_t own;
   cudaGraph_t graph = NULL;
   PIT_TRY(PIT_CUDA(cudaStreamCreateWithFlags(&own, cudaStreamNonBlocking)));
+  pit_context_begin_capture();
   pit_status status = capture_on(own, &graph, body, context);
+  pit_context_end_capture();
   if (status == PIT_OK) status = PIT_CUDA(cudaGraphInstantiateWithFlags(executable, graph, 0));
   if (graph) cudaGraphDestroy(graph);
   cudaStreamDestroy(own);

@@ -20,9 +20,19 @@ int pit_device_count(void) {
   return device_count;
 }
 
+static pit_status status_of(cudaError_t error) {
+  switch (error) {
+  case cudaErrorMemoryAllocation: return PIT_ERROR_MEMORY;
+  case cudaErrorStreamCaptureUnsupported:
+  case cudaErrorStreamCaptureInvalidated:
+  case cudaErrorStreamCaptureImplicit: return PIT_ERROR_CAPTURE;
+  default: return PIT_ERROR_CUDA;
+  }
+}
+
 pit_status pit_cuda_failure(cudaError_t error, const char *call) {
-  return pit_fail(error == cudaErrorMemoryAllocation ? PIT_ERROR_MEMORY : PIT_ERROR_CUDA,
-                  "%.*s: %s", (int)strcspn(call, "("), call, cudaGetErrorString(error));
+  return pit_fail(status_of(error), "%.*s: %s", (int)strcspn(call, "("), call,
+                  cudaGetErrorString(error));
 }
 
 static bool is_default(cudaStream_t stream) {

@@ -84,29 +84,37 @@ pit_status pit_device_zero(const pit_block *block, const pit_stream *stream) {
   PIT_IN_LANE(block->device, stream, zero(&lane, block, !stream));
 }
 
-static pit_status wait_for_device(int device) {
-  PIT_IN_LANE(device, NULL, PIT_CUDA(cudaDeviceSynchronize()));
-}
+static pit_status wait_for_device(int device) { PIT_IN_LANE(device, NULL, pit_context_wait()); }
 
 /* Any GPU that the library has used may be reading pinned or managed memory, or a peer's. */
-pit_status pit_device_drain(const pit_block *block) {
-  for (int device = 0; device < pit_device_count(); device++)
-    if (device == block->device || pit_context_was_used(device)) PIT_TRY(wait_for_device(device));
-  return PIT_OK;
+pit_status pit_device_drain(int device) {
+  pit_status status = PIT_OK;
+  for (int other = 0; other < pit_device_count() && status != PIT_ERROR_CAPTURE; other++) {
+    pit_status waited =
+        other == device || pit_context_was_used(other) ? wait_for_device(other) : PIT_OK;
+    if (waited != PIT_OK) status = waited;
+  }
+  return status;
 }
 
-static pit_status release(pit_lane *lane, const pit_block *block) {
+static pit_status release(pit_lane *lane, const pit_block *block, bool *pooled) {
   uint64_t context;
   PIT_TRY(pit_context_id(&context, lane));
   if (context != block->context) return PIT_OK; /* A reset freed it; its address may be reused. */
-  if (block->origin == PIT_FROM_POOL) return pit_pool_return(block->memory, lane);
+  *pooled = block->origin == PIT_FROM_POOL;
+  if (*pooled) return PIT_OK;
   if (block->space == PIT_PINNED) return PIT_CUDA(cudaFreeHost(block->memory));
   return PIT_CUDA(cudaFree(block->memory));
 }
 
+static pit_status release_unless_pooled(const pit_block *block, bool *pooled) {
+  PIT_IN_LANE(block->device, NULL, release(&lane, block, pooled));
+}
+
 pit_status pit_device_release(const pit_block *block, pit_stream stream) {
-  PIT_IN_LANE(block->device, block->origin == PIT_FROM_POOL ? &stream : NULL,
-              release(&lane, block));
+  bool pooled = false;
+  PIT_TRY(release_unless_pooled(block, &pooled));
+  return pooled ? pit_scratch_return(block->memory, block->device, stream) : PIT_OK;
 }
 
 static pit_space space_of(enum cudaMemoryType type) {
@@ -147,7 +155,7 @@ pit_status pit_device_verify(pit_array *array) {
 
 static pit_status trim(pit_lane *lane) {
   PIT_TRY(pit_lane_relax(lane));
-  PIT_TRY(PIT_CUDA(cudaDeviceSynchronize())); /* A pool keeps what it has not seen freed. */
+  PIT_TRY(pit_context_wait()); /* A pool keeps what it has not seen freed. */
   PIT_TRY(pit_staging_trim(lane));
   return pit_context_trim(lane);
 }

@@ -142,16 +142,19 @@ static pit_status release(pit_array *array, const pit_stream *stream) {
   pit_block block;
   PIT_TRY(pit_registry_find(&block, array->allocation));
   bool ordered = stream && block.stream_ordered && !block.poisoned;
+  pit_status complaint = PIT_OK;
   if (block.space != PIT_HOST && block.memory) {
     if (stream && !block.in_graph && !(ordered && block.origin == PIT_FROM_USER))
       PIT_TRY(pit_device_refuse_capture(*stream, "the freeing of an array made outside it"));
-    if (!ordered) PIT_TRY(pit_device_drain(&block));
+    if (!ordered) complaint = pit_device_drain(block.device);
+    if (complaint == PIT_ERROR_CAPTURE) return complaint;
   }
-  pit_status padding = block.poisoned ? pit_inspect_padding(array->allocation, NULL) : PIT_OK;
+  if (complaint == PIT_OK && block.poisoned)
+    complaint = pit_inspect_padding(array->allocation, NULL);
   PIT_TRY(pit_registry_remove(array->allocation));
   *array = (pit_array){0};
   PIT_TRY(give_back(&block, ordered ? *stream : NULL));
-  return padding;
+  return complaint;
 }
 
 pit_status pit_free(pit_array *array) { return pit_named(__func__, release(array, NULL)); }
