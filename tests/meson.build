@@ -9,7 +9,7 @@
 #   double     the library on the CUDA test double
 #   threads    the same, for programs worth running under ThreadSanitizer
 #   gpu        the real library on a GPU; skipped without one
-#   gpu-large  the same, for programs that need 20 GB of GPU memory
+#   gpu-large  the same, for programs that need 20 GB of GPU memory or more, or that crash a kernel
 check_programs = []
 
 check_dep = dependency('check', required: false)
@@ -44,6 +44,7 @@ subdir('axes')
 subdir('build')
 subdir('interop')
 subdir('differential')
+subdir('faults')
 
 foreach program : check_programs
   foreach suite : program['suites']

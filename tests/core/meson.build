@@ -16,7 +16,4 @@ check_programs += [
   {'name': 'core-far', 'sources': common + files('far.c'), 'suites': ['double']},
   {'name': 'core-devices', 'sources': common + files('devices.c'), 'suites': ['double']},
   {'name': 'core-resources', 'sources': common + files('resources.c'), 'suites': ['double']},
-  {'name': 'core-failures', 'sources': common + files('failures.c'), 'suites': ['double'],
-   'link_args': '-Wl,--wrap=malloc,--wrap=calloc,--wrap=aligned_alloc,--wrap=reallocarray,'
-     + '--wrap=pthread_create'},
 ]

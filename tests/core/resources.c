@@ -1,9 +1,6 @@
 /* What the library takes from CUDA, by the double's counters, and what it does with less. */
 #include "common.h"
 
-#include <sys/wait.h>
-#include <unistd.h>
-
 static void do_host_work(void) {
   pit_stream invalid = (pit_stream) & (char){0};
   pit_array array = iota(PIT_HOST, PIT_F32, PIT_DIMS(700, 700), NULL), turned = transposed(array);
@@ -23,19 +20,6 @@ static void do_host_work(void) {
 TEST(host_work_never_calls_cuda) {
   do_host_work();
   ASSERT_EQ(double_count().calls, 0);
-}
-
-TEST(host_work_goes_on_after_a_fork) {
-  ASSERT_OK(pit_set_threads(4));
-  do_host_work();
-  pid_t child = fork();
-  if (child == 0) {
-    do_host_work();
-    _exit(0);
-  }
-  int status;
-  ASSERT_EQ(waitpid(child, &status, 0), child);
-  ASSERT_EQ(status, 0);
 }
 
 TEST(without_a_driver_only_the_host_works) {

@@ -42,9 +42,10 @@ class Chain:
     """Half of the chains hold small whole numbers, whose sums are exact in any order. The others
     hold any bits, and take only minima and maxima. So nothing needs a tolerance."""
 
-    def __init__(self, library, spaces, seed):
-        self.library, self.spaces, self.owners = library, spaces, []
+    def __init__(self, library, space_lists, seed):
+        self.library, self.owners, self.found = library, [], []
         self.fraction = random.Random(seed).random
+        self.spaces = self.choose(space_lists)
         self.any_bits, self.signs_zeros = self.one_in(2), True
 
     def below(self, limit):
@@ -62,7 +63,7 @@ class Chain:
     def shape(self):
         """Most are small, and reach the paths of large arrays through lowered limits."""
         rank = 1 + self.below(6)
-        count = 4e6 if self.one_in(5000) else 1e5 if self.one_in(100) else self.choose([200, 4000])
+        count = 2e6 if self.one_in(5000) else 1e5 if self.one_in(100) else self.choose([200, 4000])
         return tuple(1 + self.below(1.5 * count ** (1 / rank)) for _ in range(rank))
 
     def noise(self, size_bytes):
@@ -212,9 +213,10 @@ class Chain:
         pair = self.view(shape, self.choose(DTYPES))
         for _ in range(4):
             pair = self.choose(self.STEPS)(self, pair)
-        through = PINNED if PINNED in self.spaces and not self.one_in(8) else HOST
-        found = [self.library.fetch(ours, theirs, through) for ours, theirs in self.owners]
-        self.library.call("pit_sync", None)
-        for number, (_, expected) in enumerate(self.owners):
-            assert agree(found[number], expected, self.signs_zeros), f"array {number} differs"
-        self.library.free_all()
+        through = self.choose([HOST, self.spaces[-1]]) if HOST in self.spaces else PINNED
+        self.found = [self.library.fetch(ours, theirs, through) for ours, theirs in self.owners]
+
+    def agrees(self):
+        """After run, and a wait for the stream."""
+        pairs = zip(self.found, self.owners, strict=True)
+        return all(agree(found, owner[1], self.signs_zeros) for found, owner in pairs)

@@ -11,19 +11,34 @@ import numpy as np
 from chains import Chain
 from library import DEVICE, HOST, MANAGED, PINNED, Library
 
+# A wait costs more than a case where processes share a GPU. So cases are checked in batches, and
+# most keep to spaces that need none.
+BATCH = 25
+WITH_GPU = [[DEVICE], [DEVICE], [DEVICE, DEVICE, MANAGED], [HOST, DEVICE, DEVICE, MANAGED, PINNED]]
+
+
+def run_batch(library, space_lists, seeds):
+    chains = {seed: Chain(library, space_lists, seed) for seed in seeds}
+    for seed, chain in chains.items():
+        try:
+            chain.run()
+        except AssertionError as error:
+            sys.exit(f"seed {seed}: {error}")
+    library.call("pit_sync", None)
+    for seed, chain in chains.items():
+        if not chain.agrees():
+            sys.exit(f"seed {seed}: the result differs from NumPy's")
+    library.free_all()
+
 
 def main(path, where, cases="3000", first_seed="0"):
     library = Library(path)
     if where == "gpu" and library.dll.pit_device_count() == 0:
         sys.exit(77)
-    spaces = [HOST] if where == "host" else [HOST, PINNED, MANAGED, *[DEVICE] * 7]
     np.seterr(all="ignore")
-    for seed in range(int(first_seed), int(first_seed) + int(cases)):
-        try:
-            Chain(library, spaces, seed).run()
-        except AssertionError:
-            print(f"failed with seed {seed}", file=sys.stderr)
-            raise
+    seeds = range(int(first_seed), int(first_seed) + int(cases))
+    for start in range(0, len(seeds), BATCH):
+        run_batch(library, [[HOST]] if where == "host" else WITH_GPU, seeds[start : start + BATCH])
     print(f"{cases} cases agree with NumPy")
 
 

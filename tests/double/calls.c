@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 double_machine double_settings = {.device_count = DOUBLE_MAX_DEVICES,
+                                  .compute_capability = 8,
                                   .memory_pools = true,
                                   .concurrent_managed_access = true,
                                   .pitch_alignment_bytes = 512,
@@ -82,6 +83,13 @@ void double_fail(const char *prefix, int64_t skip, int64_t count) {
   failing.prefix = prefix;
   failing.skip = skip;
   failing.count = count;
+  pthread_mutex_unlock(&lock);
+}
+
+void double_failures_left(int64_t *skip, int64_t *count) {
+  pthread_mutex_lock(&lock);
+  *skip = failing.skip;
+  *count = failing.count;
   pthread_mutex_unlock(&lock);
 }
 

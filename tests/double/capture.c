@@ -98,15 +98,15 @@ static void delete_graph(cudaGraph_t graph) {
 }
 
 cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t *graph) {
-  BEGIN_OR_FAIL();
+  BEGIN(true);
   queue *origin = find_queue(stream);
   REQUIRE(origin->capture, cudaErrorIllegalState);
   *graph = origin->capture;
   origin->capture = NULL;
-  if (!(*graph)->invalid) return cudaSuccess;
+  if (!(*graph)->invalid && !injected) return cudaSuccess;
   delete_graph(*graph);
   *graph = NULL;
-  return runtime_report(cudaErrorStreamCaptureInvalidated);
+  return injected ? injected : runtime_report(cudaErrorStreamCaptureInvalidated);
 }
 
 static work *copy_work(const work *item) {

@@ -26,13 +26,26 @@ static int cuCtxGetId(void *context, unsigned long long *id) {
   return 0;
 }
 
+/* Nothing reads a tensor map here, so it only has to be written. */
+static int cuTensorMapEncodeTiled(void *map, int data_type, uint32_t rank, void *data,
+                                  const uint64_t *extents, const uint64_t *strides,
+                                  const uint32_t *tile, const uint32_t *steps, int interleave,
+                                  int swizzle, int promotion, int fill) {
+  (void)data_type, (void)rank, (void)data, (void)extents, (void)strides, (void)tile, (void)steps;
+  (void)interleave, (void)swizzle, (void)promotion, (void)fill;
+  memset(map, GARBAGE, 128);
+  return 0;
+}
+
 cudaError_t cudaGetDriverEntryPointByVersion(const char *symbol, void **function, unsigned version,
                                              unsigned long long flags, void *result) {
   BEGIN_OR_FAIL();
-  if (strcmp(symbol, "cuCtxGetId") != 0 || version < 12000 || flags != cudaEnableDefault || result)
+  void (*found)(void) = NULL;
+  if (strcmp(symbol, "cuCtxGetId") == 0) found = (void (*)(void))cuCtxGetId;
+  if (strcmp(symbol, "cuTensorMapEncodeTiled") == 0) found = (void (*)(void))cuTensorMapEncodeTiled;
+  if (!found || version < 12000 || flags != cudaEnableDefault || result)
     runtime_violation("this use of %s is not modelled", symbol);
-  int (*get_id)(void *, unsigned long long *) = cuCtxGetId;
-  memcpy(function, &get_id, sizeof get_id);
+  memcpy(function, &found, sizeof found);
   return cudaSuccess;
 }
 
@@ -86,7 +99,7 @@ cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attribute, in
   case cudaDevAttrMaxPitch: *value = (int)double_settings.max_pitch_bytes; break;
   case cudaDevAttrMultiProcessorCount: *value = 4; break;
   case cudaDevAttrL2CacheSize: *value = 1 << 20; break;
-  case cudaDevAttrComputeCapabilityMajor: *value = 8; break;
+  case cudaDevAttrComputeCapabilityMajor: *value = double_settings.compute_capability; break;
   case cudaDevAttrConcurrentManagedAccess:
     *value = double_settings.concurrent_managed_access;
     break;

@@ -13,7 +13,8 @@ enum { DOUBLE_MAX_DEVICES = 2 };
 
 /* Change these before the test's first CUDA call; `eager` may change between calls. */
 typedef struct {
-  int device_count; /* 0 stands for a missing driver */
+  int device_count;       /* 0 stands for a missing driver */
+  int compute_capability; /* the major number */
   bool peer_access, memory_pools, concurrent_managed_access;
   bool eager; /* run work at once instead of as late as allowed */
   int64_t pitch_alignment_bytes, max_pitch_bytes;
@@ -51,6 +52,7 @@ int64_t double_calls(const char *prefix);
  * A wait or a release that fails still does its job, as when it reports earlier work's failure.
  * Calls that only read or set the thread's own state never fail. */
 void double_fail(const char *prefix, int64_t skip, int64_t count);
+void double_failures_left(int64_t *skip, int64_t *count);
 static inline void double_stop_failing(void) { double_fail("", 0, 0); }
 
 /* The name of the kernel with this pit_kernel number, and how often it was launched. */

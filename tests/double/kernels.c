@@ -4,6 +4,8 @@
 #include "array/numbers.h"
 #include "kernel.h"
 
+#include <fenv.h>
+
 enum { DEFAULT_SHARED_BYTES = 48 * 1024 };
 
 typedef struct {
@@ -89,10 +91,14 @@ static void run_launch(void *arguments, int device) {
   pit_thread at = {
       .blocks = job->blocks, .threads = job->threads, .shared = new_zeroed(job->shared_bytes)};
   uint64_t step = next_step(at.blocks);
+  fenv_t mode; /* A GPU knows nothing of the caller's. */
+  fegetenv(&mode);
+  fesetenv(FE_DFL_ENV);
   for (uint32_t turn = 1; turn <= at.blocks; turn++) {
     at.block = (uint32_t)(turn * step % at.blocks);
     run_block(job, at);
   }
+  fesetenv(&mode);
   free(at.shared);
 }
 

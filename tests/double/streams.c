@@ -22,10 +22,19 @@ static cudaEvent_t all_events;
 static queue *legacy[DOUBLE_MAX_DEVICES];
 static _Thread_local queue *per_thread[DOUBLE_MAX_DEVICES];
 
+/* A destroyed stream is used again once it is idle. It keeps its counts, so points in it hold. */
 static queue *new_queue(bool blocking) {
-  queue *stream = new_zeroed(sizeof *stream);
-  *stream = (queue){.next = all_queues, .device = runtime_device, .blocking = blocking};
-  return all_queues = stream;
+  queue *stream = all_queues;
+  while (stream && !(stream->created && stream->destroyed && !stream->first)) stream = stream->next;
+  if (!stream) {
+    stream = new_zeroed(sizeof *stream);
+    stream->next = all_queues;
+    all_queues = stream;
+  }
+  stream->device = runtime_device;
+  stream->blocking = blocking;
+  stream->created = stream->destroyed = false;
+  return stream;
 }
 
 queue *find_queue(cudaStream_t stream) {

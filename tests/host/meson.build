@@ -6,10 +6,3 @@ check_programs += [
   {'name': 'pool-process', 'sources': files('pool_process.c'), 'suites': ['host'],
    'dependencies': declare_dependency(link_args: '-Wl,--wrap=pthread_create')},
 ]
-
-if get_option('default_library') != 'static'
-  test('pool-unload',
-    executable('pool-unload', 'pool_unload.c',
-      dependencies: [test_deps['host'], cc.find_library('dl', required: false)]),
-    env: {'TEST_LIBRARY': libndpitch.full_path()}, depends: libndpitch, suite: 'host')
-endif

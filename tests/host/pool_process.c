@@ -60,3 +60,27 @@ TEST(a_child_of_fork_starts_its_own_workers) {
 }
 
 TEST(even_when_the_pool_was_in_use) { meet(2, fork_and_meet); }
+
+static atomic_bool stop_working;
+
+/* It does not allocate, since a sanitizer's allocator may not survive a fork. */
+static void *label_repeatedly(void *array) {
+  while (!stop_working) ASSERT_OK(pit_set_label(array, "busy"));
+  return NULL;
+}
+
+TEST(a_child_allocates_though_another_thread_was_in_the_table_of_arrays) {
+  pthread_t thread;
+  pit_array array = iota(PIT_HOST, PIT_U8, PIT_DIMS(1), NULL);
+  ASSERT_EQ(pthread_create(&thread, NULL, label_repeatedly, &array), 0);
+  for (int round = 0; round < 30; round++) {
+    pid_t child = fork();
+    if (child == 0) _exit(pit_alloc(&array, PIT_HOST, PIT_U8, PIT_DIMS(0), NULL));
+    int status = -1;
+    ASSERT_EQ(waitpid(child, &status, 0), child);
+    ASSERT_EQ(status, 0);
+  }
+  stop_working = true;
+  ASSERT_EQ(pthread_join(thread, NULL), 0);
+  ASSERT_OK(pit_free(&array));
+}

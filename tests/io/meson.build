@@ -1,9 +1,7 @@
 check_programs += [
   {'name': 'npy-views', 'sources': files('files.c', 'views.c'),
     'suites': ['host', 'double', 'gpu']},
-  {'name': 'npy-files', 'sources': files('files.c', 'headers.c', 'saving.c'), 'suites': ['host'],
-    'dependencies': declare_dependency(
-      link_args: '-Wl,--wrap=fallocate64,--wrap=pwrite64,--wrap=fsync,--wrap=rename')},
+  {'name': 'npy-files', 'sources': files('files.c', 'headers.c', 'saving.c'), 'suites': ['host']},
 ]
 
 against_numpy = [files('test_numpy.py'), executable('resave', 'resave.c', dependencies: ndpitch_dep)]

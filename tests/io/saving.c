@@ -1,41 +1,11 @@
-/* What saving does to the file that was there. The program is linked with --wrap for the calls
- * below, so that each can fail as it would on a full or broken disk. */
+/* What saving does to the file that was there. tests/faults has the saves that fail midway. */
 #include "files.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { NONE, FALLOCATE, PWRITE, FSYNC, RENAME, CALL_COUNT, NOBODY = 65534 };
-static int failing_call;
-
-static int full_disk(void) {
-  errno = ENOSPC;
-  return -1;
-}
-
-/* Meson builds with 64-bit offsets, which renames two of them. */
-int __real_fallocate64(int file, int mode, off_t offset, off_t size);
-ssize_t __real_pwrite64(int file, const void *bytes, size_t size, off_t offset);
-int __real_fsync(int file);
-int __real_rename(const char *from, const char *to);
-
-int __wrap_fallocate64(int file, int mode, off_t offset, off_t size) {
-  return failing_call == FALLOCATE ? full_disk() : __real_fallocate64(file, mode, offset, size);
-}
-
-/* Always short, as the last write before a disk fills is. */
-ssize_t __wrap_pwrite64(int file, const void *bytes, size_t size, off_t offset) {
-  if (failing_call == PWRITE && offset > 128) return full_disk();
-  return __real_pwrite64(file, bytes, (size + 1) / 2, offset);
-}
-
-int __wrap_fsync(int file) { return failing_call == FSYNC ? full_disk() : __real_fsync(file); }
-
-int __wrap_rename(const char *from, const char *to) {
-  return failing_call == RENAME ? full_disk() : __real_rename(from, to);
-}
+enum { NOBODY = 65534 };
 
 static pit_status save(const char *path) {
   pit_array array = iota(PIT_HOST, PIT_I32, PIT_DIMS(3, 5), NULL);
@@ -64,17 +34,9 @@ static struct stat about(const char *path) {
   return file;
 }
 
-TEST(a_failure_at_any_step_keeps_the_old_file) {
+TEST(a_refusal_keeps_the_old_file) {
   enter_scratch();
   write_file("a.npy", "old", 3);
-  for (failing_call = FALLOCATE; failing_call < CALL_COUNT; failing_call++) {
-    note("call %d", failing_call);
-    ASSERT_REFUSED(save("a.npy"), PIT_ERROR_IO, "No space left");
-    ASSERT_REFUSED(save("new.npy"), PIT_ERROR_IO, "No space left");
-    check_old("a.npy");
-    ASSERT_EQ(count_entries(), 1);
-  }
-  failing_call = NONE;
   ASSERT_REFUSED(pit_npy_save("a.npy", &(pit_array){0}, NULL), PIT_ERROR_ARGUMENT, "zeroed");
   check_old("a.npy");
   ASSERT_OK(save("a.npy"));
