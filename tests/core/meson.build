@@ -14,6 +14,7 @@ check_programs += [
   {'name': 'core', 'sources': common + on_gpu, 'suites': ['gpu']},
   {'name': 'core-large', 'sources': common + files('large.c'), 'suites': ['gpu-large']},
   {'name': 'core-far', 'sources': common + files('far.c'), 'suites': ['double']},
+  {'name': 'core-no-gpu', 'sources': files('no_gpu.c'), 'suites': ['host']},
   {'name': 'core-devices', 'sources': common + files('devices.c'), 'suites': ['double']},
   {'name': 'core-resources', 'sources': common + files('resources.c'), 'suites': ['double']},
 ]
