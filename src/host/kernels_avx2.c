@@ -7,10 +7,12 @@
 #include <math.h>
 #include <string.h>
 
+/* Without prfchw, a prefetch for writing fetches a line that another core has read as shared, and
+ * the store must ask for it again. Haswell, which lacks the instruction, ignores it. */
 #ifdef __clang__
-#pragma clang attribute push(__attribute__((target("avx2,f16c"))), apply_to = function)
+#pragma clang attribute push(__attribute__((target("avx2,f16c,prfchw"))), apply_to = function)
 #else
-#pragma GCC target("avx2,f16c")
+#pragma GCC target("avx2,f16c,prfchw")
 #endif
 
 typedef __m256i vector;
