@@ -14,7 +14,14 @@ typedef struct {
 } halo_case;
 
 void time_host_halo(halo_case which);
+
+/* All ranks share one GPU, and only exchange; or also launch a kernel in each step, as a solver
+ * does. */
 void time_device_halo(halo_case which);
+void time_device_step(halo_case which);
+
+/* Rank 0 has the GPU to itself, and its neighbours' blocks are on the host. */
+void time_device_alone(halo_case which);
 
 /* A cube's pencils along axis `from` become pencils along `to`. With `permutes` the two axes also
  * change places in memory, as an FFT wants. */
@@ -29,22 +36,29 @@ void time_transpose(transpose_case which);
 
 static inline const char *size_class(int64_t side) { return side >= 256 ? "large" : "small"; }
 
+enum { MAX_CONTENDERS = 8 };
+
+typedef struct {
+  const char *name;
+  bench_call call; /* collective */
+  void *context;
+  bool is_limit; /* It does less than the job, to show what the hardware allows. */
+} contender;
+
 /* One case on this rank. Each contender's call fills `result`. */
 typedef struct {
   const char *suite;
   char name[96];
   const pit_array *result;
   int64_t size_bytes; /* that arrive at this rank */
-  pit_array first_result;
+  bench_call after;   /* NULL, or work that follows every call and is timed with it */
+  void *after_context;
 } contest;
 
-/* Times a collective call on the slowest rank, and compares its result with the first one's. */
-void compete(contest *game, const char *contender, bench_call call, void *context);
+/* Checks that the contenders' results are the first one's, and times each on its slowest rank. */
+void compete(const contest *game, const contender *contenders, int count);
 
 void run_plan(void *plan);
-
-/* Times the plan as the last contender, and frees it and the contest. */
-void finish_contest(contest *game, pit_mpi_plan *plan);
 
 /* A block in C order with dense rows, as a code without ndpitch has it, full of distinct values. */
 pit_array numbered_block(const pit_mpi_decomposition *parts, pit_space space, pit_dtype dtype,

@@ -2,13 +2,16 @@
 
 #include <string.h>
 
-enum { SAMPLES = 5, MAX_CALLS = 2000 };
-static const double sample_seconds = 0.01;
+enum { SAMPLES = 15, MAX_CALLS = 2000 };
+static const double sample_seconds = 0.003;
 
-static double slowest_seconds(const contest *game, bench_call call, void *context, int calls) {
+static double slowest_seconds(const contest *game, const contender *player, int calls) {
   MPI_Barrier(MPI_COMM_WORLD);
   double start = bench_now_seconds();
-  for (int done = 0; done < calls; done++) call(context);
+  for (int done = 0; done < calls; done++) {
+    player->call(player->context);
+    if (game->after) game->after(game->after_context);
+  }
   if (game->result->space != PIT_HOST) PIT_CHECK(pit_sync(NULL));
   double seconds = (bench_now_seconds() - start) / calls;
   MPI_Allreduce(MPI_IN_PLACE, &seconds, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
@@ -37,40 +40,47 @@ static void spoil(const pit_array *result) {
     PIT_CHECK(pit_fill(result, PIT_I32, &(int32_t){0}, NULL));
 }
 
-static void check_result(contest *game, const char *contender) {
-  pit_array cells = cells_of(game->result), found = host_copy(&cells);
-  if (!game->first_result.data) {
-    game->first_result = found;
-    return;
-  }
-  size_t size_bytes = (size_t)(pit_count(&found) * PIT_DTYPE_BYTES(found.dtype));
-  if (memcmp(found.data, game->first_result.data, size_bytes) != 0)
-    bench_fail("# WRONG: %s, %s: %s differs from the first contender", game->suite, game->name,
-               contender);
-  PIT_CHECK(pit_free(&found));
+static pit_array result_of(const contest *game, const contender *player) {
+  spoil(game->result);
+  slowest_seconds(game, player, 1);
+  pit_array cells = cells_of(game->result);
+  return host_copy(&cells);
 }
 
-void compete(contest *game, const char *contender, bench_call call, void *context) {
-  spoil(game->result);
-  slowest_seconds(game, call, context, 2);
-  double fitting = sample_seconds / slowest_seconds(game, call, context, 1), seconds[SAMPLES];
-  int calls = fitting < MAX_CALLS ? (int)fitting + 1 : MAX_CALLS, rank;
+static void check_results(const contest *game, const contender *contenders, int count) {
+  pit_array first = result_of(game, contenders);
+  size_t size_bytes = (size_t)(pit_count(&first) * PIT_DTYPE_BYTES(first.dtype));
+  for (const contender *player = contenders + 1; player < contenders + count; player++) {
+    if (player->is_limit) continue;
+    pit_array found = result_of(game, player);
+    if (memcmp(found.data, first.data, size_bytes) != 0)
+      bench_fail("# WRONG: %s, %s: %s differs from %s", game->suite, game->name, player->name,
+                 contenders->name);
+    PIT_CHECK(pit_free(&found));
+  }
+  PIT_CHECK(pit_free(&first));
+}
+
+/* With every core busy, a machine's speed drifts by more than contenders differ. So they take turns
+ * sample by sample, each after a call that brings its own data back into the caches. */
+void compete(const contest *game, const contender *contenders, int count) {
+  check_results(game, contenders, count);
+  double seconds[MAX_CONTENDERS][SAMPLES];
   for (int sample = 0; sample < SAMPLES; sample++)
-    seconds[sample] = slowest_seconds(game, call, context, calls);
-  check_result(game, contender);
+    for (int number = 0; number < count; number++) {
+      double once = slowest_seconds(game, &contenders[number], 1);
+      double fitting = sample_seconds / (sample > 0 ? seconds[number][sample - 1] : once);
+      seconds[number][sample] = slowest_seconds(game, &contenders[number],
+                                                fitting < MAX_CALLS ? (int)fitting + 1 : MAX_CALLS);
+    }
+  int rank;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  if (rank == 0)
-    bench_record(game->suite, game->name, contender, bench_median(seconds, SAMPLES),
-                 game->size_bytes);
+  for (int number = 0; rank == 0 && number < count; number++)
+    bench_record(game->suite, game->name, contenders[number].name,
+                 bench_median(seconds[number], SAMPLES), game->size_bytes);
 }
 
 void run_plan(void *plan) { PIT_CHECK(pit_mpi_run(plan, NULL)); }
-
-void finish_contest(contest *game, pit_mpi_plan *plan) {
-  compete(game, BENCH_NDPITCH, run_plan, plan);
-  pit_mpi_plan_destroy(plan);
-  PIT_CHECK(pit_free(&game->first_result));
-}
 
 pit_array numbered_block(const pit_mpi_decomposition *parts, pit_space space, pit_dtype dtype,
                          int64_t halo) {

@@ -2,6 +2,8 @@
  * and on the GPU with cudaMemcpy3DAsync to and from pinned buffers. */
 #include "cases.h"
 
+#include <string.h>
+
 #ifdef BENCH_HAVE_CUDA
 #include "bench_gpu.h"
 #endif
@@ -32,6 +34,8 @@ static face make_face(const cube *it, MPI_Comm cartesian, int axis, bool high) {
   made.ghosts = made.edge;
   made.edge.start.at[axis] = high ? extent : halo;
   made.ghosts.start.at[axis] = high ? extent + halo : 0;
+  made.edge_type = subarray_type(it->block.dtype, it->cells.shape, made.edge);
+  made.ghost_type = subarray_type(it->block.dtype, it->cells.shape, made.ghosts);
   made.size_bytes = (int)(pit_count(&it->block) / extent * halo * PIT_DTYPE_BYTES(it->block.dtype));
   return made;
 }
@@ -56,11 +60,17 @@ static void make_cube(cube *it, const char *suite, halo_case which, pit_space sp
   MPI_Comm_free(&cartesian);
 }
 
-static void finish_cube(cube *it) {
+/* Times ndpitch against a peer and a limit, and frees the cube. */
+static void finish_cube(cube *it, contender peer, contender limit) {
   pit_mpi_plan *plan;
   pit_mpi_halo_options options = {.boundary = PIT_PERIODIC, .faces_only = 1};
   PIT_CHECK(pit_mpi_plan_halo(&plan, &it->block, 1, &it->parts, &options));
-  finish_contest(&it->game, plan);
+  compete(&it->game, (contender[]){peer, limit, {BENCH_NDPITCH, run_plan, plan, false}}, 3);
+  pit_mpi_plan_destroy(plan);
+  for (face *side = it->faces; side < it->faces + FACES; side++) {
+    MPI_Type_free(&side->edge_type);
+    MPI_Type_free(&side->ghost_type);
+  }
   PIT_CHECK(pit_free(&it->block));
 }
 
@@ -76,19 +86,48 @@ static void exchange_datatypes(void *context) {
   MPI_Waitall(2 * FACES, requests, MPI_STATUSES_IGNORE);
 }
 
+static inline void wrap_row_ends(char *row, int64_t pitch_bytes, int64_t rows, size_t row_bytes,
+                                 size_t halo_bytes) {
+  for (int64_t y = 0; y < rows; y++, row += pitch_bytes) {
+    memcpy(row - halo_bytes, row + row_bytes - halo_bytes, halo_bytes);
+    memcpy(row + row_bytes, row, halo_bytes);
+  }
+}
+
+static void wrap_rows(char *row, int64_t stride_bytes, int64_t extent, int64_t halo,
+                      size_t row_bytes) {
+  for (int64_t ghost = 0; ghost < halo; ghost++) {
+    memcpy(row + (ghost - halo) * stride_bytes, row + (extent + ghost - halo) * stride_bytes,
+           row_bytes);
+    memcpy(row + (extent + ghost) * stride_bytes, row + ghost * stride_bytes, row_bytes);
+  }
+}
+
+/* Each rank fills its ghosts from its own edges: the same cells are read and written, in one pass
+ * and with no messages. */
+static void wrap_block(void *context) {
+  const pit_array *block = context;
+  const int64_t *extent = block->shape.at, *stride = block->stride_bytes, halo = block->halo[0];
+  const size_t row_bytes = (size_t)(extent[2] * stride[2]), bytes = (size_t)(halo * stride[2]);
+  char *first = block->data;
+  for (char *plane = first; plane < first + extent[0] * stride[0]; plane += stride[0]) {
+    switch (bytes) { /* A constant size makes each copy one instruction. */
+    case 4: wrap_row_ends(plane, stride[1], extent[1], row_bytes, 4); break;
+    case 8: wrap_row_ends(plane, stride[1], extent[1], row_bytes, 8); break;
+    case 16: wrap_row_ends(plane, stride[1], extent[1], row_bytes, 16); break;
+    default: wrap_row_ends(plane, stride[1], extent[1], row_bytes, bytes);
+    }
+    wrap_rows(plane, stride[1], extent[1], halo, row_bytes);
+  }
+  for (int64_t y = 0; y < extent[1]; y++)
+    wrap_rows(first + y * stride[1], stride[0], extent[0], halo, row_bytes);
+}
+
 void time_host_halo(halo_case which) {
   cube it;
   make_cube(&it, "mpi-halo", which, PIT_HOST);
-  for (face *side = it.faces; side < it.faces + FACES; side++) {
-    side->edge_type = subarray_type(which.dtype, it.cells.shape, side->edge);
-    side->ghost_type = subarray_type(which.dtype, it.cells.shape, side->ghosts);
-  }
-  compete(&it.game, "subarray datatypes", exchange_datatypes, &it);
-  for (face *side = it.faces; side < it.faces + FACES; side++) {
-    MPI_Type_free(&side->edge_type);
-    MPI_Type_free(&side->ghost_type);
-  }
-  finish_cube(&it);
+  finish_cube(&it, (contender){"subarray datatypes", exchange_datatypes, &it, false},
+              (contender){BENCH_MEMCPY, wrap_block, &it.block, true});
 }
 
 #ifdef BENCH_HAVE_CUDA
@@ -118,9 +157,11 @@ static void exchange_staged(void *context) {
   BENCH_CUDA(cudaStreamSynchronize(NULL));
   for (int number = 0; number < FACES; number++) {
     const face *side = &it->faces[number];
-    MPI_Irecv(side->received, side->size_bytes, MPI_BYTE, side->neighbour, number ^ 1,
-              MPI_COMM_WORLD, &requests[number]);
-    MPI_Isend(side->sent, side->size_bytes, MPI_BYTE, side->neighbour, number, MPI_COMM_WORLD,
+    int count = side->size_bytes / (int)PIT_DTYPE_BYTES(it->cells.dtype);
+    MPI_Datatype type = element_type(it->cells.dtype);
+    MPI_Irecv(side->received, count, type, side->neighbour, number ^ 1, MPI_COMM_WORLD,
+              &requests[number]);
+    MPI_Isend(side->sent, count, type, side->neighbour, number, MPI_COMM_WORLD,
               &requests[FACES + number]);
   }
   MPI_Waitall(2 * FACES, requests, MPI_STATUSES_IGNORE);
@@ -128,18 +169,50 @@ static void exchange_staged(void *context) {
     stage(it, &side->ghosts, side->received, false);
 }
 
-void time_device_halo(halo_case which) {
+static void launch_least_kernel(void *cell) {
+  PIT_CHECK(pit_fill(cell, PIT_F32, &(float){1.5F}, NULL));
+}
+
+/* The least that an exchange with a kernel does. */
+static void launch_and_meet(void *context) {
+  pit_array *cell = context;
+  if (cell->space == PIT_DEVICE) {
+    launch_least_kernel(cell);
+    BENCH_CUDA(cudaStreamSynchronize(NULL));
+  }
+  MPI_Barrier(MPI_COMM_WORLD);
+}
+
+static void time_staged(const char *suite, halo_case which, pit_space space, bench_call after) {
   cube it;
-  make_cube(&it, "mpi-device-halo", which, PIT_DEVICE);
+  make_cube(&it, suite, which, space);
+  pit_array cell;
+  PIT_CHECK(pit_alloc(&cell, space, PIT_F32, PIT_SCALAR, NULL));
+  it.game.after = after;
+  it.game.after_context = &cell;
   for (face *side = it.faces; side < it.faces + FACES; side++) {
     BENCH_CUDA(cudaMallocHost(&side->sent, (size_t)side->size_bytes));
     BENCH_CUDA(cudaMallocHost(&side->received, (size_t)side->size_bytes));
   }
-  compete(&it.game, "cudaMemcpy3D staging", exchange_staged, &it);
+  bench_call by_hand = space == PIT_HOST ? exchange_datatypes : exchange_staged;
+  finish_cube(&it, (contender){"cudaMemcpy3D staging", by_hand, &it, false},
+              (contender){"one kernel", launch_and_meet, &cell, true});
   for (face *side = it.faces; side < it.faces + FACES; side++) {
     BENCH_CUDA(cudaFreeHost(side->sent));
     BENCH_CUDA(cudaFreeHost(side->received));
   }
-  finish_cube(&it);
+  PIT_CHECK(pit_free(&cell));
+}
+
+void time_device_halo(halo_case which) { time_staged("mpi-device-halo", which, PIT_DEVICE, NULL); }
+
+void time_device_step(halo_case which) {
+  time_staged("mpi-device-step", which, PIT_DEVICE, launch_least_kernel);
+}
+
+void time_device_alone(halo_case which) {
+  int rank;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  time_staged("mpi-device-alone", which, rank == 0 ? PIT_DEVICE : PIT_HOST, NULL);
 }
 #endif

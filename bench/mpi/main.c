@@ -8,8 +8,9 @@
 static const halo_case halos[] = {{PIT_F64, 16, 1},  {PIT_F64, 64, 1},  {PIT_F64, 256, 1},
                                   {PIT_F32, 512, 1}, {PIT_F32, 512, 4}, {PIT_F64, 512, 2}};
 
-static void time_halos(void (*time_one)(halo_case)) {
-  for (size_t number = 0; number < COUNT_OF(halos); number++) time_one(halos[number]);
+/* The first two are the small ones. */
+static void time_halos(void (*time_one)(halo_case), size_t count) {
+  for (size_t number = 0; number < count; number++) time_one(halos[number]);
 }
 
 static void time_transposes(void) {
@@ -35,12 +36,18 @@ int main(int count, char **words) {
   int wanted = is_wanted("halo", count, words) + is_wanted("transpose", count, words) +
                is_wanted("device", count, words);
   if (wanted < count - 1) bench_fail("expected any of halo, transpose and device");
-  if (is_wanted("halo", count, words)) time_halos(time_host_halo);
+  if (is_wanted("halo", count, words)) time_halos(time_host_halo, COUNT_OF(halos));
   if (is_wanted("transpose", count, words)) time_transposes();
 #ifdef BENCH_HAVE_CUDA
   if (is_wanted("device", count, words) && pit_device_count() > 0) {
     PIT_CHECK(pit_mpi_choose_device(NULL, MPI_COMM_WORLD));
-    time_halos(time_device_halo);
+    time_halos(time_device_halo, COUNT_OF(halos));
+    int ranks;
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    if (ranks > 1) {
+      time_halos(time_device_step, 2);
+      time_halos(time_device_alone, 2); /* In a large case the host's ranks would be the slowest. */
+    }
   }
 #endif
   MPI_Finalize();

@@ -2,6 +2,8 @@
  * datatypes. To permute as well, the receiver's type lists its box in the sender's order. */
 #include "cases.h"
 
+#include <string.h>
+
 enum { MAX_RANKS = 256 };
 
 typedef struct {
@@ -77,16 +79,30 @@ static void make_pencils(pencils *it, transpose_case which) {
   for (int place = 0; place < it->peer_count; place++) make_types(it, which, place, peers[place]);
 }
 
-static void time_shared_source(contest *game, const pencils *it) {
-  pit_array src;
+/* Every byte of the block is read and written once, and none leaves its rank. */
+static void copy_block(void *context) {
+  const pencils *it = context;
+  int64_t read = pit_count(&it->src), written = pit_count(&it->dst);
+  memcpy(it->dst.data, it->src.data,
+         (size_t)((read < written ? read : written) * PIT_DTYPE_BYTES(it->src.dtype)));
+}
+
+static void time_contenders(const contest *game, pencils *it) {
+  pit_array shared;
   pit_alloc_options options = {.pitch = PIT_PITCH_DENSE, .allocator = pit_mpi_shared_allocator()};
-  PIT_CHECK(pit_alloc(&src, PIT_HOST, it->src.dtype, it->src.shape, &options));
-  PIT_CHECK(pit_copy(&src, &it->src, NULL));
-  pit_mpi_plan *plan;
-  PIT_CHECK(pit_mpi_plan_redistribute(&plan, &it->dst, &it->to, &src, &it->from, it->axes));
-  compete(game, BENCH_NDPITCH ", shared allocator", run_plan, plan);
+  PIT_CHECK(pit_alloc(&shared, PIT_HOST, it->src.dtype, it->src.shape, &options));
+  PIT_CHECK(pit_copy(&shared, &it->src, NULL));
+  pit_mpi_plan *plan, *pulling;
+  PIT_CHECK(pit_mpi_plan_redistribute(&plan, &it->dst, &it->to, &it->src, &it->from, it->axes));
+  PIT_CHECK(pit_mpi_plan_redistribute(&pulling, &it->dst, &it->to, &shared, &it->from, it->axes));
+  const contender contenders[] = {{"subarray datatypes", exchange_datatypes, it, false},
+                                  {BENCH_MEMCPY, copy_block, it, true},
+                                  {BENCH_NDPITCH ", shared allocator", run_plan, pulling, false},
+                                  {BENCH_NDPITCH, run_plan, plan, false}};
+  compete(game, contenders, sizeof contenders / sizeof *contenders);
   pit_mpi_plan_destroy(plan);
-  PIT_CHECK(pit_free(&src));
+  pit_mpi_plan_destroy(pulling);
+  PIT_CHECK(pit_free(&shared));
 }
 
 void time_transpose(transpose_case which) {
@@ -98,11 +114,7 @@ void time_transpose(transpose_case which) {
   snprintf(game.name, sizeof game.name, "%s %s %d^3, pencils %d to %d, %s, %d ranks",
            size_class(which.side), pit_dtype_name(which.dtype), (int)which.side, which.from,
            which.to, which.permutes ? "permuted" : "same order", it.from.size);
-  compete(&game, "subarray datatypes", exchange_datatypes, &it);
-  time_shared_source(&game, &it);
-  pit_mpi_plan *plan;
-  PIT_CHECK(pit_mpi_plan_redistribute(&plan, &it.dst, &it.to, &it.src, &it.from, it.axes));
-  finish_contest(&game, plan);
+  time_contenders(&game, &it);
   for (int place = 0; place < it.peer_count; place++) {
     MPI_Type_free(&it.sent[place]);
     MPI_Type_free(&it.received[place]);

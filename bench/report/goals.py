@@ -30,7 +30,7 @@ class Goal:
         return f"times {self.against}" if self.is_ratio else f"% of {self.against}"
 
 
-DENSE, MEMCPY, LINK = YARDSTICKS
+DENSE, MEMCPY, LINK, KERNEL = YARDSTICKS
 LARGE = "(256 MB|GB)$"
 FULL_ROWS = "^(?!halo|.*(narrow|random| of 8 KB| of 32 KB)).*, device, " + LARGE
 
@@ -94,7 +94,11 @@ GOALS = [
     Goal("mpi-halo", "Small MPI halos", "subarray datatypes", worst=1, cases="^small"),
     Goal("mpi-transpose", "Pencil transposes", "subarray datatypes", worst=2, cases="^large"),
     Goal("mpi-transpose", "Small pencil transposes", "subarray datatypes", worst=1, cases="^small"),
-    Goal("mpi-device-halo", "MPI halos on the GPU", "cudaMemcpy3D staging", worst=2),
+    Goal("mpi-transpose", "Pencil transposes", MEMCPY, cases="^large"),
+    Goal("mpi-device-alone", "MPI halos, a GPU for one rank", "cudaMemcpy3D staging", worst=2),
+    Goal("mpi-device-halo", "MPI halos, a shared GPU", "cudaMemcpy3D staging", worst=2),
+    Goal("mpi-device-step", "MPI halos and a kernel, a shared GPU", "cudaMemcpy3D staging"),
+    Goal("mpi-device-step", "MPI halos and a kernel, a shared GPU", KERNEL),
 ]
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 NDPITCH = "ndpitch"
 # These do simpler work than the case. They show what the hardware allows, and are nobody's peer.
-YARDSTICKS = ("dense copy", "memcpy", "contiguous link")
+YARDSTICKS = ("dense copy", "memcpy", "contiguous link", "one kernel")
 
 
 @dataclass(frozen=True)
