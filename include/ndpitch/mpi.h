@@ -3,7 +3,7 @@
  *
  *  A call marked collective is made by every rank. If its arguments differ between ranks, or it
  *  fails on one, all ranks get the same status and message. Only a NULL decomposition or plan,
- * which leaves no communicator to tell, is refused on one rank alone. */
+ *  which leaves no communicator to tell, is refused on one rank alone. */
 #ifndef NDPITCH_MPI_H
 #define NDPITCH_MPI_H
 
@@ -85,9 +85,9 @@ typedef struct {
   uint64_t reserved[4];
 } pit_mpi_halo_options;
 
-/** Collective. Plans to fill the halos of `count` blocks, which may differ in dtype, layout and
- * halo widths. Ghost cells get what the global array has there, after `pit_halo_fill_sides`. Each
- * peer gets one message. `options` may be NULL. */
+/** Collective. Plans to fill the halos of `count` blocks, which must not overlap and may differ in
+ *  dtype, layout and halo widths. Ghost cells get what the global array has there, after
+ *  `pit_halo_fill_sides`. Each peer gets one message. `options` may be NULL. */
 PIT_API pit_status pit_mpi_plan_halo(pit_mpi_plan **out, const pit_array *blocks, int64_t count,
                                      const pit_mpi_decomposition *parts,
                                      const pit_mpi_halo_options *options);
@@ -102,17 +102,18 @@ PIT_API pit_status pit_mpi_plan_redistribute(pit_mpi_plan **out, const pit_array
 
 /** Every rank calls this for each step. It waits for `stream`, packs, and starts the messages.
  *  Until `pit_mpi_end`, sources may only be read and destinations must be left alone.
- *  A failure ends the step, and also fails it on the ranks that this one exchanges with. A call out
+ *  A failure ends the step, and also fails it on the ranks that lack data from this one. A call out
  *  of turn, or on a stream that is being captured, is refused as if it had not been made. */
 PIT_API pit_status pit_mpi_begin(pit_mpi_plan *plan, pit_stream stream);
 
-/** Waits for the messages, and unpacks them in the order of `stream`. */
+/** Waits for the messages, and unpacks them in the order of `stream`. Ranks that have several plans
+ *  in flight end them in one order. */
 PIT_API pit_status pit_mpi_end(pit_mpi_plan *plan, pit_stream stream);
 
 /** `pit_mpi_begin`, then `pit_mpi_end`. */
 PIT_API pit_status pit_mpi_run(pit_mpi_plan *plan, pit_stream stream);
 
-/** Collective, and before `MPI_Finalize`. A step that was begun is dropped. NULL is fine. */
+/** Collective, unless `MPI_Finalize` came first. A step that was begun is dropped. NULL is fine. */
 PIT_API void pit_mpi_plan_destroy(pit_mpi_plan *plan);
 
 /** Collective. Fills every rank's `block` from `whole`, which only `root` needs to pass. */
@@ -124,7 +125,7 @@ PIT_API pit_status pit_mpi_gather(const pit_array *whole, int root, const pit_ar
                                   const pit_mpi_decomposition *parts, pit_stream stream);
 
 /** Collective. As `pit_reduce` of the global array. Every rank gets the whole result, so the axes
- * of `dst` that are not reduced have their global extents. It waits for `stream`. */
+ *  of `dst` that are not reduced have their global extents. It waits for `stream`. */
 PIT_API pit_status pit_mpi_reduce(const pit_array *dst, const pit_array *block,
                                   const pit_mpi_decomposition *parts, pit_reduction kind,
                                   pit_stream stream);

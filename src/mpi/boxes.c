@@ -1,5 +1,7 @@
 #include "mpi/boxes.h"
 
+#include "plan/overlap.h"
+
 bool pit_mpi_intersect(pit_mpi_block *shared, const pit_mpi_block *a, const pit_mpi_block *b) {
   *shared = *a;
   for (int axis = 0; axis < a->shape.rank; axis++) {
@@ -10,6 +12,12 @@ bool pit_mpi_intersect(pit_mpi_block *shared, const pit_mpi_block *a, const pit_
     if (shared->shape.at[axis] <= 0) return false;
   }
   return true;
+}
+
+bool pit_mpi_may_overlap(const pit_array *a, const pit_array *b) {
+  pit_move first, second;
+  return pit_move_between(&first, a, a) && pit_move_between(&second, b, b) &&
+         pit_sides_may_meet(&first, PIT_DST, &second, PIT_SRC);
 }
 
 pit_status pit_mpi_view(pit_array *out, const pit_array *array, const pit_mpi_block *box) {

@@ -7,6 +7,9 @@
 /* False if they share no index. */
 bool pit_mpi_intersect(pit_mpi_block *shared, const pit_mpi_block *a, const pit_mpi_block *b);
 
+/* Whether two valid arrays share a byte, or a bounded search cannot tell. */
+bool pit_mpi_may_overlap(const pit_array *a, const pit_array *b);
+
 /* `*out` borrows the elements of `array` that lie in `box`. */
 pit_status pit_mpi_view(pit_array *out, const pit_array *array, const pit_mpi_block *box);
 

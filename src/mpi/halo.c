@@ -1,4 +1,5 @@
 /* The traffic of a halo exchange: a piece for each choice of one span on every axis. */
+#include "mpi/boxes.h"
 #include "mpi/spans.h"
 #include "mpi/traffic.h"
 #include "plan/whole_dst.h"
@@ -168,6 +169,19 @@ static pit_status check_block(pit_text *arguments, const pit_array *block, const
   return PIT_OK;
 }
 
+/* All blocks' boxes are copied at once, in no order. */
+static pit_status check_apart(const pit_array *blocks, int64_t number) {
+  pit_array whole, earlier;
+  PIT_TRY(pit_with_halo(&whole, &blocks[number]));
+  for (int64_t other = 0; other < number; other++) {
+    PIT_TRY(pit_with_halo(&earlier, &blocks[other]));
+    if (pit_mpi_may_overlap(&whole, &earlier))
+      return pit_fail(PIT_ERROR_OVERLAP, "expected cells of its own, found some of block %" PRId64,
+                      other);
+  }
+  return PIT_OK;
+}
+
 static pit_status agree_on_arguments(const pit_array *blocks, int64_t count, const walk *walk) {
   MPI_Comm comm = walk->parts->comm;
   pit_text arguments = {""};
@@ -182,8 +196,9 @@ static pit_status agree_on_arguments(const pit_array *blocks, int64_t count, con
     pit_text name = {""};
     pit_append(&name, "block %" PRId64, number);
     arguments = name;
-    status = pit_named(name.characters, check_block(&arguments, &blocks[number], walk));
-    PIT_TRY(pit_mpi_all_alike(comm, status, &arguments));
+    status = check_block(&arguments, &blocks[number], walk);
+    if (status == PIT_OK) status = check_apart(blocks, number);
+    PIT_TRY(pit_mpi_all_alike(comm, pit_named(name.characters, status), &arguments));
   }
   return PIT_OK;
 }

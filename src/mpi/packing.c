@@ -3,10 +3,11 @@
 #include "mpi/plan.h"
 #include "mpi/sizes.h"
 
-/* The copies of one round, direction and slot. */
+/* The copies of one round, phase and slot. */
 typedef struct {
   const pit_mpi_plan *plan;
   int64_t round;
+  pit_mpi_phase phase;
   pit_direction direction;
   int slot;
   pit_array *near, *far; /* the side towards the user's array, and the side towards the peer */
@@ -72,20 +73,29 @@ static pit_status add_staging(copy_list *list) {
 }
 
 static pit_status add_all_pieces(copy_list *list) {
-  for (int link = 0; link < list->plan->link_count; link++) {
-    if (list->plan->pulls)
-      add_pulled_piece(list, &list->plan->links[link]);
+  const pit_mpi_plan *plan = list->plan;
+  for (int link = 0; list->phase != PIT_KEEP && link < plan->link_count; link++) {
+    if (plan->pulls)
+      add_pulled_piece(list, &plan->links[link]);
     else
-      PIT_TRY(add_pieces(list, &list->plan->links[link]));
+      PIT_TRY(add_pieces(list, &plan->links[link]));
   }
-  return list->direction == PIT_IN ? add_own_pieces(list) : PIT_OK;
+  bool keeps = list->phase == (plan->traffic.is_halo ? PIT_UNPACK : PIT_KEEP);
+  return keeps ? add_own_pieces(list) : PIT_OK;
 }
 
 /* A GPU's single launch only copies rows, and a redistribution may need its tiles. */
 static pit_status plan_round(pit_mpi_copies *out, const pit_mpi_plan *plan, int64_t round,
-                             pit_direction direction, int slot) {
-  copy_list list = {plan, round, direction, slot, plan->views, plan->views + plan->view_count, 0};
-  bool sends = direction == PIT_OUT;
+                             pit_mpi_phase phase, int slot) {
+  bool sends = phase == PIT_PACK;
+  copy_list list = {plan,
+                    round,
+                    phase,
+                    sends ? PIT_OUT : PIT_IN,
+                    slot,
+                    plan->views,
+                    plan->views + plan->view_count,
+                    0};
   const pit_array *dst = sends ? list.far : list.near, *src = sends ? list.near : list.far;
   if (plan->traffic.is_halo || !plan->uses_stream) {
     PIT_TRY(add_all_pieces(&list));
@@ -93,7 +103,7 @@ static pit_status plan_round(pit_mpi_copies *out, const pit_mpi_plan *plan, int6
                              sends ? PIT_STORES_BY_SIZE : plan->stores));
     list.count = 0;
   }
-  if (!sends) PIT_TRY(add_staging(&list));
+  if (phase == PIT_UNPACK) PIT_TRY(add_staging(&list));
   if (!out->fused) PIT_TRY(add_all_pieces(&list));
   if (sends) PIT_TRY(add_staging(&list));
   return list.count > 0 ? pit_plan_create(&out->rest, dst, src, list.count) : PIT_OK;
@@ -110,16 +120,16 @@ pit_status pit_mpi_plan_copies(pit_mpi_plan *plan) {
   if (!plan->views || !plan->copies) return pit_mpi_no_memory();
   plan->kept_round_count = kept;
   for (int64_t round = 0; round < kept; round++)
-    for (pit_direction direction = 0; direction < PIT_DIRECTIONS; direction++)
+    for (pit_mpi_phase phase = 0; phase < PIT_PHASES; phase++)
       for (int slot = 0; slot < PIT_SLOTS; slot++)
-        PIT_TRY(plan_round(&plan->copies[round][direction][slot], plan, round, direction, slot));
+        PIT_TRY(plan_round(&plan->copies[round][phase][slot], plan, round, phase, slot));
   return PIT_OK;
 }
 
-static pit_status run(const pit_mpi_copies *copies, pit_direction direction, pit_stream stream) {
-  if (copies->rest && direction == PIT_IN) PIT_TRY(pit_plan_run(copies->rest, stream));
+static pit_status run(const pit_mpi_copies *copies, pit_mpi_phase phase, pit_stream stream) {
+  if (copies->rest && phase != PIT_PACK) PIT_TRY(pit_plan_run(copies->rest, stream));
   if (copies->fused) PIT_TRY(pit_fused_run(copies->fused, stream));
-  return copies->rest && direction == PIT_OUT ? pit_plan_run(copies->rest, stream) : PIT_OK;
+  return copies->rest && phase == PIT_PACK ? pit_plan_run(copies->rest, stream) : PIT_OK;
 }
 
 static void destroy(pit_mpi_copies *copies) {
@@ -127,21 +137,20 @@ static void destroy(pit_mpi_copies *copies) {
   pit_plan_destroy(copies->rest);
 }
 
-pit_status pit_mpi_run_copies(const pit_mpi_plan *plan, int64_t round, pit_direction direction,
+pit_status pit_mpi_run_copies(const pit_mpi_plan *plan, int64_t round, pit_mpi_phase phase,
                               int slot, pit_stream stream) {
-  if (round < plan->kept_round_count)
-    return run(&plan->copies[round][direction][slot], direction, stream);
+  if (round < plan->kept_round_count) return run(&plan->copies[round][phase][slot], phase, stream);
   pit_mpi_copies copies = {0};
-  pit_status status = plan_round(&copies, plan, round, direction, slot);
-  if (status == PIT_OK) status = run(&copies, direction, stream);
+  pit_status status = plan_round(&copies, plan, round, phase, slot);
+  if (status == PIT_OK) status = run(&copies, phase, stream);
   destroy(&copies);
   return status;
 }
 
 void pit_mpi_destroy_copies(pit_mpi_plan *plan) {
   for (int64_t round = 0; round < plan->kept_round_count; round++)
-    for (int direction = 0; direction < PIT_DIRECTIONS; direction++)
-      for (int slot = 0; slot < PIT_SLOTS; slot++) destroy(&plan->copies[round][direction][slot]);
+    for (int phase = 0; phase < PIT_PHASES; phase++)
+      for (int slot = 0; slot < PIT_SLOTS; slot++) destroy(&plan->copies[round][phase][slot]);
   free(plan->copies);
   free(plan->views);
 }

@@ -23,6 +23,7 @@ typedef struct {
   int64_t first_bytes[PIT_DIRECTIONS];  /* of round 0; no other round is larger */
   int64_t offset_bytes[PIT_DIRECTIONS]; /* of its part of each buffer */
   bool shared[PIT_DIRECTIONS];          /* Messages are signals. */
+  bool failed;                          /* One end has said so in this step. */
   pit_segment peer_memory;              /* its outbox, or when pulling its source */
   int64_t peer_offset_bytes;            /* of this rank's part of a slot there */
   pit_array pulled;                     /* the source of its one incoming piece */
@@ -30,13 +31,17 @@ typedef struct {
 
 /* The buffers of one direction. */
 typedef struct {
-  bool on_gpu; /* Some piece is, so packing or unpacking uses `device`. */
+  bool on_gpu; /* Some piece is. */
   bool direct; /* MPI takes `device` itself. */
   int64_t size_bytes;
   pit_array device, host; /* zeroed if not needed */
 } pit_mpi_side;
 
-/* Packing or unpacking, with its staging. If `fused` is there, `rest` is only the staging. */
+/* The copies of a round. A rank copies the pieces that it keeps while its messages travel; but a
+ * halo's go with the unpacking, in the same launch or the same pass over a row's ends. */
+typedef enum { PIT_PACK, PIT_KEEP, PIT_UNPACK, PIT_PHASES } pit_mpi_phase;
+
+/* One phase, with its staging. If `fused` is there, `rest` is only the staging. */
 typedef struct {
   pit_fused *fused;
   pit_plan *rest;
@@ -56,13 +61,13 @@ struct pit_mpi_plan {
   pit_stores stores;  /* of unpacking on the CPU */
   bool uses_stream;
   int64_t round_count, kept_round_count;
-  pit_mpi_copies (*copies)[PIT_DIRECTIONS][PIT_SLOTS]; /* of each kept round */
+  pit_mpi_copies (*copies)[PIT_PHASES][PIT_SLOTS]; /* of each kept round */
   pit_array *views; /* room to list the copies of a round: `view_count` for each of their sides */
   int64_t view_count;
 
   MPI_Request *requests;
   MPI_Status *statuses;
-  int request_count, receive_count; /* of the round in flight; receives come first */
+  int request_count, send_count; /* of the round in flight; sends come first */
   int slot;
   bool begun;
   pit_stream begun_on;
@@ -112,7 +117,7 @@ pit_mpi_place pit_mpi_packed(const pit_mpi_plan *plan, const pit_mpi_link *link,
 
 /* Packing and unpacking. */
 pit_status pit_mpi_plan_copies(pit_mpi_plan *plan);
-pit_status pit_mpi_run_copies(const pit_mpi_plan *plan, int64_t round, pit_direction direction,
+pit_status pit_mpi_run_copies(const pit_mpi_plan *plan, int64_t round, pit_mpi_phase phase,
                               int slot, pit_stream stream);
 void pit_mpi_destroy_copies(pit_mpi_plan *plan);
 

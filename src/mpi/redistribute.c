@@ -35,19 +35,12 @@ pit_spread pit_spread_of(const pit_mpi_decomposition *parts, const pit_array *bl
   return (pit_spread){find_in_parts, parts, block};
 }
 
-/* Later rounds would read what earlier ones wrote. */
-static pit_status check_apart(const pit_array *dst, const pit_array *src) {
-  pit_move written, read;
-  if (pit_move_between(&written, dst, dst) && pit_move_between(&read, src, src) &&
-      pit_sides_may_meet(&written, PIT_DST, &read, PIT_SRC))
-    return pit_fail(PIT_ERROR_OVERLAP, "expected a source and a destination that do not overlap");
-  return PIT_OK;
-}
-
 static pit_status check_pair(const pit_array *dst, const pit_array *src) {
   PIT_TRY(pit_named("destination", pit_check_whole_dst(dst)));
   PIT_TRY(pit_check_conversion(dst->dtype, src->dtype));
-  return check_apart(dst, src);
+  /* Later rounds would read what earlier ones wrote. */
+  if (!pit_mpi_may_overlap(dst, src)) return PIT_OK;
+  return pit_fail(PIT_ERROR_OVERLAP, "expected a source and a destination that do not overlap");
 }
 
 /* A decomposition, seen with its axes permuted. */

@@ -1,4 +1,6 @@
-/* Running a plan. A rank that fails still sends all its messages, tagged so, and nobody hangs. */
+/* Running a plan. A rank that fails still sends its next messages, tagged so, and nobody hangs.
+ * Such a message is a link's last of the step, so a failing pit_mpi_begin waits for no pit_mpi_end.
+ */
 #include "mpi/plan.h"
 #include "mpi/sizes.h"
 
@@ -9,6 +11,7 @@ enum { TAG_DATA, TAG_FAILED };
 static pit_status post_link(pit_mpi_plan *plan, int64_t round, int number, pit_direction direction,
                             int tag) {
   const pit_mpi_link *link = &plan->links[number];
+  if (link->failed) return PIT_OK;
   char *data = pit_mpi_mailbox(plan, link, direction, plan->slot).data;
   int64_t left_bytes =
       link->shared[direction] ? 0 : pit_mpi_link_bytes(plan, link, direction, round);
@@ -29,14 +32,17 @@ static pit_status post_link(pit_mpi_plan *plan, int64_t round, int number, pit_d
   return PIT_OK;
 }
 
+/* Sends go first, since a peer is waiting for them. */
 static pit_status post(pit_mpi_plan *plan, int64_t round, int tag) {
   atomic_thread_fence(memory_order_release);
-  plan->request_count = plan->receive_count = 0;
-  for (int link = 0; link < plan->link_count; link++)
-    PIT_TRY(post_link(plan, round, link, PIT_IN, MPI_ANY_TAG));
-  plan->receive_count = plan->request_count;
+  plan->request_count = 0;
   for (int link = 0; link < plan->link_count; link++)
     PIT_TRY(post_link(plan, round, link, PIT_OUT, tag));
+  plan->send_count = plan->request_count;
+  for (int link = 0; link < plan->link_count; link++) {
+    PIT_TRY(post_link(plan, round, link, PIT_IN, MPI_ANY_TAG));
+    plan->links[link].failed |= tag == TAG_FAILED;
+  }
   return PIT_OK;
 }
 
@@ -44,7 +50,7 @@ static pit_status post(pit_mpi_plan *plan, int64_t round, int tag) {
 static pit_status pack(pit_mpi_plan *plan, int64_t round, pit_stream stream) {
   if (plan->pulls && plan->traffic.count[PIT_OUT] > 0) /* No copy here would notice a freed one. */
     return pit_check_array(&plan->traffic.pieces[PIT_OUT]->view);
-  PIT_TRY(pit_mpi_run_copies(plan, round, PIT_OUT, plan->slot, stream));
+  PIT_TRY(pit_mpi_run_copies(plan, round, PIT_PACK, plan->slot, stream));
   return plan->uses_stream && plan->link_count > 0 ? pit_sync(stream) : PIT_OK;
 }
 
@@ -59,23 +65,31 @@ static pit_status send_round(pit_mpi_plan *plan, int64_t round, pit_status statu
 
 /* What the GPU has yet to read of the messages lies before the fence, or else is waited for. */
 static pit_status unpack(pit_mpi_plan *plan, int64_t round, int slot, pit_stream stream) {
-  pit_status status = pit_mpi_run_copies(plan, round, PIT_IN, slot, stream);
+  pit_status status = pit_mpi_run_copies(plan, round, PIT_UNPACK, slot, stream);
   if (!plan->sides[PIT_IN].on_gpu || plan->link_count == 0) return status;
   if (status == PIT_OK) status = pit_fence_place(&plan->unpacked, stream);
   return status == PIT_OK ? PIT_OK : pit_mpi_or(pit_sync(stream), status);
+}
+
+static pit_status note_failed_peers(pit_mpi_plan *plan, pit_status status) {
+  for (int message = plan->send_count; message < plan->request_count; message++) {
+    if (plan->statuses[message].MPI_TAG != TAG_FAILED) continue;
+    int peer = plan->statuses[message].MPI_SOURCE;
+    for (int link = 0; link < plan->link_count; link++)
+      plan->links[link].failed |= plan->links[link].peer == peer;
+    if (status == PIT_OK) status = pit_fail(PIT_ERROR_MPI, "the step failed on MPI rank %d", peer);
+  }
+  return status;
 }
 
 static pit_status receive_round(pit_mpi_plan *plan, int64_t round, pit_status status,
                                 pit_stream stream) {
   int slot = plan->slot;
   plan->slot = (slot + 1) % PIT_SLOTS;
+  if (status == PIT_OK) status = pit_mpi_run_copies(plan, round, PIT_KEEP, slot, stream);
   PIT_TRY(PIT_MPI(MPI_Waitall(plan->request_count, plan->requests, plan->statuses)));
   atomic_thread_fence(memory_order_acquire);
-  PIT_TRY(status);
-  for (int message = 0; message < plan->receive_count; message++)
-    if (plan->statuses[message].MPI_TAG == TAG_FAILED)
-      return pit_fail(PIT_ERROR_MPI, "the step failed on MPI rank %d",
-                      plan->statuses[message].MPI_SOURCE);
+  PIT_TRY(note_failed_peers(plan, status));
   return unpack(plan, round, slot, stream);
 }
 
@@ -106,6 +120,7 @@ static pit_status begin(pit_mpi_plan *plan, pit_stream stream) {
   PIT_TRY(check_call(&status, plan, true, stream));
   plan->begun = true;
   plan->begun_on = stream;
+  for (int link = 0; link < plan->link_count; link++) plan->links[link].failed = false;
   status = send_round(plan, 0, status, stream);
   return status == PIT_OK ? PIT_OK : pit_mpi_finish(plan, status, stream);
 }

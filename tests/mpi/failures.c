@@ -1,5 +1,6 @@
 /* On one rank, each allocation, system call, MPI-IO call and CUDA call fails in turn. All ranks get
  * the same error or the right result, and nothing stays held. */
+#include "array/numbers.h"
 #include "faults.h"
 #include "ranks.h"
 
@@ -148,6 +149,8 @@ static bool attempt(scene *it, const operation *what, fault_kind kind, int victi
   snprintf(blame, sizeof blame, "MPI rank %d: ", victim);
   if (status != PIT_OK && !(failed && strstr(pit_last_error(), blame)))
     FAIL("%s", pit_last_error());
+  if (status != PIT_OK && it->plan)
+    ASSERT_OK(status = step(it)); /* A plan outlives a failed step. */
   pit_mpi_plan_destroy(it->plan);
   it->plan = NULL;
   ASSERT_OK(pit_sync(NULL));
@@ -193,18 +196,16 @@ TEST(the_old_file_stands_until_every_rank_has_flushed) {
   free_scene(&it);
 }
 
-/* The limit also applies to shared memory, and by default the signal ends the process. */
-TEST(a_limit_on_file_sizes_leaves_messages_to_carry_a_halo) {
-  scene it = make_scene(PIT_HOST, NULL);
+/* By default the signal for passing it would end the process. */
+TEST(shared_memory_past_the_limit_on_file_sizes_is_refused) {
   struct rlimit usual;
   ASSERT(getrlimit(RLIMIT_FSIZE, &usual) == 0);
-  ASSERT(setrlimit(RLIMIT_FSIZE, &(struct rlimit){100, usual.rlim_max}) == 0);
-  pit_status status = exchange(&it);
+  ASSERT(setrlimit(RLIMIT_FSIZE, &(struct rlimit){PIT_MIB, usual.rlim_max}) == 0);
+  pit_array array;
+  pit_alloc_options options = {.allocator = pit_mpi_shared_allocator()};
+  pit_status status = pit_alloc(&array, PIT_HOST, PIT_F32, PIT_DIMS(PIT_MIB), &options);
   ASSERT(setrlimit(RLIMIT_FSIZE, &usual) == 0);
-  ASSERT_OK(status);
-  check_ghosts(&it);
-  pit_mpi_plan_destroy(it.plan);
-  free_scene(&it);
+  ASSERT_REFUSED(status, PIT_ERROR_MEMORY, "the allocator gave NULL");
 }
 
 /* The double unpacks as late as it may. The peers meanwhile go on, and use that slot again. */

@@ -159,6 +159,9 @@ TEST(a_failed_step_leaves_no_rank_waiting) {
   if (my_rank == 0) ASSERT_OK(pit_free(&it.src));
   ASSERT_REFUSED(pit_mpi_run(plan, NULL), my_rank == 0 ? PIT_ERROR_OWNERSHIP : PIT_ERROR_MPI,
                  my_rank == 0 ? "freed" : "failed on MPI rank 0");
+  /* The step has many rounds, and the other ranks have only begun it. */
+  ASSERT_REFUSED(pit_mpi_agree(MPI_COMM_WORLD, pit_mpi_begin(plan, NULL)), PIT_ERROR_OWNERSHIP,
+                 "freed");
   pit_mpi_plan_destroy(plan);
   free_slabs(&it);
 }
