@@ -26,9 +26,9 @@ def _types(array: Array) -> list[str]:
     name, rank = array.name, len(array.axes)
     if array.dtype:
         element = f"pit_{array.dtype}_element, PIT_DTYPE_KIND(PIT_{array.dtype.upper()})"
-        views = f"PIT_DEFINE_NAMED_VIEWS_OF({name}, {element}, pit_pitched{rank});"
+        views = f"PIT_DEFINE_NAMED_VIEWS_OF({name}_, {element}, pit_pitched{rank});"
     else:
-        views = f"PIT_DEFINE_NAMED_VIEWS({name}, {array.c_type}, pit_pitched{rank});"
+        views = f"PIT_DEFINE_NAMED_VIEWS({name}_, {array.c_type}, pit_pitched{rank});"
     too_low = f'#error "{name} has {rank} axes: make headers with ndpitch-gen --max-rank {rank}"'
     taken = f'#error "{name.upper()} is a macro already: give [{name}] another name"'
     return [

@@ -5,12 +5,13 @@
 
 #include <ndpitch/index.h>
 
-/* `name_view` and `name_const_view`: pitched views whose axes are in memory order. */
-#define PIT_DEFINE_NAMED_VIEWS(name, type, layout_type)                                            \
-  PIT_DEFINE_NAMED_VIEWS_OF(name, type, PIT_KIND_OF(name##_element), layout_type)
-#define PIT_DEFINE_NAMED_VIEWS_OF(name, type, kind, layout_type)                                   \
-  PIT_DEFINE_TRAITS(name##_, type, kind);                                                          \
-  PIT_DEFINE_VIEW_PAIR(name##_, name##_const_, layout_type, view)
+/* `name_view` and `name_const_view`: pitched views whose axes are in memory order. `prefix` is
+ * `name_`, since the name alone may be a macro, as `unix` is. */
+#define PIT_DEFINE_NAMED_VIEWS(prefix, type, layout_type)                                          \
+  PIT_DEFINE_NAMED_VIEWS_OF(prefix, type, PIT_KIND_OF(prefix##element), layout_type)
+#define PIT_DEFINE_NAMED_VIEWS_OF(prefix, type, kind, layout_type)                                 \
+  PIT_DEFINE_TRAITS(prefix, type, kind);                                                           \
+  PIT_DEFINE_VIEW_PAIR(prefix, prefix##const_, layout_type, view)
 
 /* Does not compile for the view of another array, whose axes may be in another order. */
 #define PIT_REQUIRE_NAMED(view, traits_type)                                                       \
