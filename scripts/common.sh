@@ -29,6 +29,7 @@ is_present() {
     python3-dev) [[ -e $(python3 -c 'import sysconfig as s; print(s.get_path("include"))')/Python.h ]] ;;
     dpkg-dev) ! has dpkg || has dpkg-architecture ;;
     xz-utils) has xz ;;
+    libclang-rt-dev) compgen -G "$(clang -print-runtime-dir)/libclang_rt.fuzzer*" ;;
     *) has "$1" ;;
   esac &> /dev/null
 }

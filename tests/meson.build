@@ -45,6 +45,7 @@ subdir('build')
 subdir('interop')
 subdir('differential')
 subdir('faults')
+subdir('fuzz')
 
 foreach program : check_programs
   foreach suite : program['suites']

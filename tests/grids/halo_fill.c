@@ -1,39 +1,5 @@
 #include "plan/limits.h"
-#include "support/support.h"
-
-/* Walks from a ghost towards the interior, by the definition of each rule. */
-static int64_t source_index(int64_t index, int64_t extent, pit_boundary boundary) {
-  while (index < 0 || index >= extent) {
-    if (boundary == PIT_CLAMP || extent == 1) return index < 0 ? 0 : extent - 1;
-    if (boundary == PIT_PERIODIC) index += index < 0 ? extent : -extent;
-    if (boundary == PIT_MIRROR) index = index < 0 ? -1 - index : 2 * extent - 1 - index;
-    if (boundary == PIT_REFLECT) index = index < 0 ? -index : 2 * extent - 2 - index;
-  }
-  return index;
-}
-
-static void naive_halo_fill(const pit_array *array, const pit_halo_rules *rules) {
-  const size_t size_bytes = (size_t)PIT_DTYPE_BYTES(array->dtype);
-  pit_array whole;
-  ASSERT_OK(pit_with_halo(&whole, array));
-  for (int axis = 0; axis < whole.shape.rank; axis++)
-    FOR_INDICES (index, whole.shape) {
-      const int64_t at = index.at[axis] - array->halo[axis], extent = array->shape.at[axis];
-      const pit_halo_rule *rule = at < 0 ? &rules->low[axis] : &rules->high[axis];
-      if ((at >= 0 && at < extent) || rule->boundary == PIT_LEAVE) continue;
-      char *ghost = naive_address(&whole, &index);
-      if (rule->boundary != PIT_CONSTANT) {
-        pit_dims source = index;
-        source.at[axis] = source_index(at, extent, rule->boundary) + array->halo[axis];
-        memcpy(ghost, naive_address(&whole, &source), size_bytes);
-      } else if (!rule->value) {
-        memset(ghost, 0, size_bytes);
-      } else {
-        naive_convert(ghost, array->dtype, rule->value,
-                      rule->value_dtype ? rule->value_dtype : array->dtype);
-      }
-    }
-}
+#include "reference.h"
 
 static pit_halo_rules same_rule(pit_boundary boundary) {
   pit_halo_rules rules = {0};

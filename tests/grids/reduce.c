@@ -1,59 +1,11 @@
 #include "plan/limits.h"
-#include "support/support.h"
+#include "reference.h"
 
 #include <complex.h>
 #include <math.h>
 
-enum { DOT = PIT_SUM_SQUARES + 1, MAX_DIFFERENCE, OPERATIONS };
-
-static pit_status run(int operation, const pit_array *dst, const pit_array *a, const pit_array *b) {
-  if (operation == DOT) return pit_dot(dst, a, b, NULL);
-  if (operation == MAX_DIFFERENCE) return pit_max_difference(dst, a, b, NULL);
-  return pit_reduce(dst, a, operation, NULL);
-}
-
-static bool is_complex(pit_dtype dtype) { return PIT_DTYPE_KIND(dtype) == PIT_KIND_COMPLEX; }
-static bool is_integer(pit_dtype dtype) { return PIT_DTYPE_KIND(dtype) <= PIT_KIND_UNSIGNED; }
 static bool adds(int operation) {
   return operation == PIT_SUM || operation == PIT_SUM_SQUARES || operation == DOT;
-}
-
-static double complex number_at(const pit_array *array, const pit_dims *index) {
-  double complex value;
-  naive_convert(&value, PIT_C128, naive_address(array, index), array->dtype);
-  return value;
-}
-
-static double complex naive_step(int operation, double complex total, double complex a,
-                                 double complex b) {
-  if (operation == PIT_SUM) return total + a;
-  if (operation == PIT_SUM_SQUARES) return total + creal(conj(a) * a);
-  if (operation == DOT) return total + conj(a) * b;
-  if (operation == PIT_MIN) return fmin(creal(total), creal(a));
-  if (operation == PIT_MAX) return fmax(creal(total), creal(a));
-  return fmax(creal(total), cabs(operation == PIT_MAX_ABS ? a : a - b));
-}
-
-/* The elements are small whole numbers, so every order of summation gives the same result. */
-static void naive_reduce(int operation, const pit_array *dst, const pit_array *a,
-                         const pit_array *b) {
-  pit_dims reduced = a->shape;
-  for (int axis = 0; axis < dst->shape.rank; axis++)
-    if (dst->shape.at[axis] != 1) reduced.at[axis] = 1;
-  const bool whole = is_integer(a->dtype) && is_integer(b->dtype);
-  FOR_INDICES (output, dst->shape) {
-    double complex total = operation == PIT_MIN ? INFINITY : operation == PIT_MAX ? -INFINITY : 0;
-    FOR_INDICES (step, reduced) {
-      pit_dims index = step;
-      for (int axis = 0; axis < output.rank; axis++) index.at[axis] += output.at[axis];
-      total = naive_step(operation, total, number_at(a, &index), number_at(b, &index));
-    }
-    char *result = naive_address(dst, &output);
-    if (whole)
-      naive_convert(result, dst->dtype, &(int64_t){(int64_t)creal(total)}, PIT_I64);
-    else
-      naive_convert(result, dst->dtype, &total, is_complex(dst->dtype) ? PIT_C128 : PIT_F64);
-  }
 }
 
 /* All of one sign at times, so that a stray zero would show in an extreme. */
@@ -106,7 +58,7 @@ static void check_case(pit_space space, pit_dims shape, pit_dims result_shape) {
       random_view(&dst_memory, mostly(space), random_result_dtype(operation, dtype), result_shape);
   note("operation %d, %s and %s to %s", operation, pit_dtype_name(dtype), pit_dtype_name(other),
        pit_dtype_name(dst.dtype));
-  ASSERT_OK(run(operation, &dst, &a, &b));
+  ASSERT_OK(run_operation(operation, &dst, &a, &b));
   const pit_array want = expected_view(&dst_memory, &dst);
   const pit_array want_a = expected_view(&a_memory, &a), want_b = expected_view(&b_memory, &b);
   naive_reduce(operation, &want, &want_a, operation >= DOT ? &want_b : &want_a);
@@ -200,7 +152,7 @@ static double real_result(int operation, const pit_array *a, const pit_array *b)
   double result = -1;
   pit_array dst;
   ASSERT_OK(pit_wrap(&dst, &result, PIT_HOST, PIT_F64, PIT_SCALAR, NULL));
-  ASSERT_OK(run(operation, &dst, a, b));
+  ASSERT_OK(run_operation(operation, &dst, a, b));
   return result;
 }
 
@@ -292,7 +244,7 @@ TEST_SPACES(integers_keep_all_64_bits) {
   uint64_t result;
   ASSERT_OK(pit_wrap(&dst, &result, PIT_HOST, PIT_U64, PIT_SCALAR, NULL));
   for (int operation = 0; operation < OPERATIONS; operation++) {
-    ASSERT_OK(run(operation, &dst, &array, &flipped));
+    ASSERT_OK(run_operation(operation, &dst, &array, &flipped));
     ASSERT_EQ(result, expected[operation]);
   }
   ASSERT_OK(pit_free(&array));
