@@ -16,7 +16,7 @@ def typed(c_type: str, names: Iterable[str]) -> list[str]:
 
 
 def wrap(line: str, columns: int = COLUMNS) -> list[str]:
-    """Breaks a long line of code after commas and plus signs, as near the top level as it can."""
+    """Breaks a long line of code after commas and operators, as near the top level as it can."""
     lines: list[str] = []
     indent = " " * (len(line) - len(line.lstrip()) + 4)
     while len(line) > columns:
@@ -31,7 +31,7 @@ def wrap(line: str, columns: int = COLUMNS) -> list[str]:
 
 
 def _can_break(line: str, at: int) -> bool:
-    return line[at] == " " and line[at - 1] in ",+"
+    return line[at] == " " and line[at - 1] in ",+|*"
 
 
 def code(*lines: str) -> str:

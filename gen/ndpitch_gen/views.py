@@ -96,10 +96,14 @@ def _raw_layout(rank: int) -> str:
         members.append("{" + commas(f"(pit_i32)({product})" for product in products) + "}")
     if _needs_filler(rank):
         members.append("0")
+    sizes = [f"(pit_u64){extent}" for extent in extents]
+    if rank > 2:
+        sizes.append(f"({' * '.join(sizes[:-1])})")
+    check = f"pit_check_raw_view(pitch_bytes, {' | '.join(sizes)});"
     return function(
         f"PIT_INDEX_FUNCTION pit_pitched{rank} pit_pitched_layout{rank}",
         typed("pit_i64", ["pitch_bytes", *extents]),
-        *(["(void)pitch_bytes;"] if rank == 1 else []),
+        check if rank > 1 else "(void)pitch_bytes;",
         f"pit_pitched{rank} layout = {{{commas(members)}}};",
         "return layout;",
     )

@@ -3,12 +3,22 @@
 #include <ndpitch/ndpitch.h>
 
 #ifdef __CUDACC__
+__noinline__
+#endif
+    static PIT_HOST_DEVICE void
+    clear(pit_loop2 cells, pit_f32_2d field) {
+  PIT_FOR2 (cells, y, x) PIT_AT(field, y, x) = 0;
+}
+
+#ifdef __CUDACC__
 __global__
 #endif
     static void
-    commit(pit_loop2 cells, pit_f32_2d field, int reach, bool leaves) {
+    commit(pit_loop2 cells, pit_f32_2d field, int reach, bool leaves, bool calls) {
+  clear(cells, field);
   PIT_FOR2 (cells, y, x) {
     if (leaves && x == 1) return;
+    if (calls) clear(cells, field);
     PIT_AT(field, y - reach, x) = 1;
   }
 }
@@ -29,12 +39,13 @@ int main(int count, char **words) {
   PIT_CHECK(PIT_BIND(&field, &array));
   PIT_CHECK(pit_loop2_over(&cells, array.shape));
   const int reach = strcmp(words[1], "bounds") == 0 ? 2 : 1;
-  const bool leaves = strcmp(words[1], "return") == 0;
+  const bool leaves = strcmp(words[1], "return") == 0, calls = strcmp(words[1], "call") == 0;
+  if (strcmp(words[1], "raw") == 0) PIT_BIND_RAW(&field, field.data, 8, (int64_t)1 << 31, 2);
 #ifdef __CUDACC__
-  commit<<<PIT_GRID(cells), PIT_BLOCK(cells)>>>(cells, field, reach, leaves);
+  commit<<<PIT_GRID(cells), PIT_BLOCK(cells)>>>(cells, field, reach, leaves, calls);
   PIT_CHECK(pit_sync(NULL));
 #else
-  commit(cells, field, reach, leaves);
+  commit(cells, field, reach, leaves, calls);
 #endif
   PIT_CHECK(pit_free(&array));
   return 0;

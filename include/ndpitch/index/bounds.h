@@ -12,6 +12,15 @@
 #define PIT_STOP(...) ((void)fprintf(stderr, __VA_ARGS__), abort())
 #endif
 
+/* The same for a check that stays in fast kernels. Unlike printf, it leaves their code as it is. */
+#if defined(__CUDACC_RTC__)
+#define PIT_FAIL_ASSERTION(text, file, line) __assertfail(text, file, line, "", 1)
+#elif defined(__CUDA_ARCH__)
+#define PIT_FAIL_ASSERTION(text, file, line) __assert_fail(text, file, line, "")
+#else
+#define PIT_FAIL_ASSERTION(text, file, line) PIT_STOP("%s:%d: expected %s\n", file, line, text)
+#endif
+
 #ifdef PIT_BOUNDS_CHECK
 PIT_INDEX_FUNCTION pit_i64 pit_checked_index(pit_i64 index, int axis, pit_i64 extent, pit_i64 halo,
                                              const char *file, int line) {

@@ -2,7 +2,8 @@
  *  What `PIT_FORn` is made of, and how to launch a kernel that uses it.
  *
  *  The body runs once for each cell, with constant indices. `continue` and `break` both end the
- *  current cell. In a kernel the cells are shared among all threads, whatever the grid and block.
+ *  current cell. In a kernel the cells are shared among all threads, whatever the grid and block,
+ *  so every thread must reach the loop.
  */
 #ifndef NDPITCH_INDEX_LOOP_H
 #define NDPITCH_INDEX_LOOP_H
@@ -48,6 +49,41 @@ PIT_INDEX_FUNCTION pit_loop_thread pit_this_thread(bool alone) {
           blockDim.x * blockDim.y * blockDim.z};
 }
 
+/* A loop in a function that a body calls cannot see `pit_inside_loop`, so it would share its cells
+ * again and skip most. Each shared loop therefore signs the thread's slot, and looks at its end
+ * whether another has signed since. Where it can see that none has, the compiler drops the look. */
+class pit_nesting_watch {
+public:
+  __device__ __forceinline__ pit_nesting_watch(bool alone, pit_u32 serial, const char *in_file,
+                                               int at_line)
+      : is_shared(!alone), signature(serial << 16 ^ (pit_u32)at_line), file(in_file),
+        line(at_line) {
+    if (is_shared) slot() = signature;
+  }
+
+  __device__ __forceinline__ ~pit_nesting_watch() {
+    if (is_shared && slot() != signature && pit_this_thread(false).lane < PIT_BLOCK_THREADS)
+      PIT_FAIL_ASSERTION("no PIT_FOR in a function that this loop calls", file, line);
+  }
+
+private:
+  /* Later threads get no cells. They have one slot between them, since a branch would cost loads.
+   */
+  static __device__ __forceinline__ pit_u32 &slot() {
+    __shared__ pit_u32 slots[PIT_BLOCK_THREADS + 1];
+    return slots[min(pit_this_thread(false).lane, (pit_u32)PIT_BLOCK_THREADS)];
+  }
+
+  bool is_shared;
+  pit_u32 signature;
+  const char *file;
+  int line;
+};
+
+#define PIT_WATCH_NESTING(tag)                                                                     \
+  PIT_WITH(pit_watched_##tag, const pit_nesting_watch pit_watch_##tag(                             \
+                                  pit_inside_loop, __COUNTER__, __FILE__, __LINE__))
+
 /* A thread that left early would drop its other cells unnoticed. In a loop that has no such exit,
  * the compiler removes this check. */
 template <typename Walk> struct pit_guarded_walk {
@@ -64,6 +100,7 @@ template <typename Walk> struct pit_guarded_walk {
  * cells, so that their loads can be shared and issued together. Shorter runs are a plain loop.
  * Where no view is restricted, stores hold loads back, and columns are faster than patches. */
 #define PIT_FOR_THREAD(rank, index_type, loop, tag)                                                \
+  PIT_WATCH_NESTING(tag)                                                                           \
   for (pit_guarded_walk<pit_loop_walk<pit_loop##rank, index_type, rank, PIT_IS_RESTRICTED>>        \
            pit_guard_##tag = {{loop, pit_this_thread(pit_inside_loop)}, __FILE__, __LINE__};       \
        pit_guard_##tag.walk.next_run(); pit_guard_##tag.walk.leave_run())                          \

@@ -44,10 +44,11 @@ PIT_INDEX_FUNCTION pit_i64 pit_tile_width(pit_i64 row_cells) {
   return width;
 }
 
-/* Small loops get shorter runs, so that they still have enough threads to fill a GPU. */
+/* Small loops get shorter runs, so that they still have enough threads to fill a GPU. A run that
+ * is nearly full is made full, since those are unrolled. */
 PIT_INDEX_FUNCTION pit_i32 pit_run_cells(pit_i64 cells) {
   pit_i64 run = cells >> 17;
-  return run < 1 ? 1 : run < PIT_FULL_RUN ? (pit_i32)run : PIT_FULL_RUN;
+  return run < 1 ? 1 : run < PIT_FULL_RUN - 1 ? (pit_i32)run : PIT_FULL_RUN;
 }
 
 /* A patch reuses more neighbours than a column, but needs rows that fill a warp and few patches cut

@@ -33,12 +33,18 @@ typedef char pit_restrict_note[1];
   (view).data = pointer
 
 /** `PIT_BIND_RAW(&view, pointer, pitch_bytes, extents...)` makes a pitched view of rows that are
- *  `pitch_bytes` apart. It needs no library and checks nothing: the pitch, each extent and the
- *  number of rows must be below 2^31. */
+ *  `pitch_bytes` apart. It needs no library. It stops the kernel or the program unless the pitch,
+ *  each extent and the number of rows are below 2^31; at rank 1 there is no limit. */
 #define PIT_BIND_RAW(view, pointer, pitch_bytes, ...)                                              \
   ((void)((view)->data = (pointer), (view)->traits = 0,                                            \
           (view)->layout = PIT_JOIN(pit_pitched_layout,                                            \
                                     PIT_ARGUMENT_COUNT(__VA_ARGS__))(pitch_bytes, __VA_ARGS__)))
+
+/* `sizes` is the OR of a raw view's extents and of its numbers of rows. */
+PIT_INDEX_FUNCTION void pit_check_raw_view(pit_i64 pitch_bytes, pit_u64 sizes) {
+  if (pitch_bytes != (pit_i32)pitch_bytes || sizes > PIT_INT32_MAX)
+    PIT_FAIL_ASSERTION("a pitch, extents and rows below 2^31 in PIT_BIND_RAW", __FILE__, __LINE__);
+}
 
 /* An element's offset, as elements and then bytes to add to the pointer. Neighbouring rows share
  * the first sum and the second is one multiply-add; nvcc would reorder two sums of bytes. */

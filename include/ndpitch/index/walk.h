@@ -12,7 +12,8 @@ struct pit_loop_thread {
   pit_u32 lane, lanes;
 };
 
-/* The shape of a run. The two full ones are known to the compiler. */
+/* The shape of a run. The two full ones are known to the compiler. At rank 2 a patch is a column of
+ * adjacent rows. */
 enum { pit_short_run, pit_full_column, pit_full_patch, pit_run_forms };
 
 /* A launch with PIT_GRID and PIT_BLOCK gives each thread one run. In a smaller one, threads take
@@ -22,7 +23,9 @@ template <typename Loop, typename Index, int rank, bool takes_patches> class pit
 public:
   PIT_HOST_DEVICE pit_loop_walk(const Loop &whole, pit_loop_thread self)
       : loop(whole), thread(self), lane(self.lane),
-        tile(self.lane < whole.tiling.lanes ? self.block : whole.tiling.tiles) {}
+        tile(self.lane < whole.tiling.lanes ? self.block : whole.tiling.tiles) {
+    tile = narrowed(tile);
+  }
 
   /* Moves to this thread's next run, which may be empty. False when there is none. */
   PIT_HOST_DEVICE bool next_run() {
@@ -35,7 +38,7 @@ public:
     lane += thread.lanes;
     if (lane < loop.tiling.lanes) return;
     lane = thread.lane;
-    tile += thread.blocks;
+    tile = takes_patches ? (pit_u32)(tile + narrowed(thread.blocks)) : tile + thread.blocks;
   }
 
   PIT_HOST_DEVICE bool is_in_run() const { return in_run; }
@@ -43,12 +46,16 @@ public:
 
   PIT_HOST_DEVICE int run_form() const {
     if (count < PIT_FULL_RUN) return pit_short_run;
-    return takes_patches && rank > 2 && rows > 1 ? pit_full_patch : pit_full_column;
+    const bool is_patch = rank == 2 ? loop.tiling.height.value == 1 : rank > 2 && rows > 1;
+    return takes_patches && is_patch ? pit_full_patch : pit_full_column;
   }
 
   /* The index on `axis` of cell number `cell` in a run of this `form`. */
   PIT_HOST_DEVICE Index index(int axis, pit_i32 cell, int form) const {
-    if (rank <= 2) return first[axis] + (axis == 0 ? cell * (pit_i32)loop.tiling.height.value : 0);
+    if (rank <= 2) {
+      const pit_i32 step = form == pit_full_patch ? 1 : (pit_i32)loop.tiling.height.value;
+      return first[axis] + (axis == 0 ? cell * step : 0);
+    }
     pit_i32 across = form == pit_full_patch ? PIT_PATCH_ROWS : form == pit_full_column ? 1 : rows;
     pit_i32 plane = across == 1 ? cell : cell >= across;
     return first[axis] + (axis == run_axis ? plane : axis == rank - 2 ? cell - plane * across : 0);
@@ -56,6 +63,12 @@ public:
 
 private:
   static constexpr int run_axis = PIT_RUN_AXIS(rank);
+
+  /* A patch has use for every register, so its walk counts tiles in 32 bits. */
+  PIT_HOST_DEVICE pit_u64 narrowed(pit_u64 tiles) const {
+    if (!takes_patches) return tiles;
+    return tiles < loop.tiling.tiles ? (pit_u32)tiles : loop.tiling.tiles;
+  }
 
   /* Unsigned, because an idle thread's index may lie past the largest int. */
   PIT_HOST_DEVICE pit_i32 advanced(int axis, pit_u32 steps) const {
