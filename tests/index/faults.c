@@ -3,9 +3,9 @@
 #include <ndpitch/ndpitch.h>
 
 #ifdef __CUDACC__
-__noinline__
+__device__ __noinline__
 #endif
-    static PIT_HOST_DEVICE void
+    static void
     clear(pit_loop2 cells, pit_f32_2d field) {
   PIT_FOR2 (cells, y, x) PIT_AT(field, y, x) = 0;
 }

@@ -27,6 +27,7 @@ static PIT_HOST_DEVICE int count_right(void) {
   MISUSE;
   pit_i64 z, y, x;
   pit_unravel3(pit_radix3_of(3, 2, 5), 28, &z, &y, &x);
+  PIT_RESTRICT(field);
   PIT_RESTRICT(rows);
   return ((int)PIT_AT(rows, 0, 4) == 214) + ((int)PIT_ROW2(rows.data, 32, 3)[2] == 112) +
          ((int)PIT_ELEMENT3(rows.data, 32, 2, z, y, x) == 213);

@@ -53,6 +53,13 @@ typedef uint64_t pit_u64;
 #define PIT_JOIN(a, b) PIT_JOIN_EXPANDED(a, b)
 #define PIT_JOIN_EXPANDED(a, b) a##b
 
+/* A number that tells one use of a macro from the others. NVRTC has no counter. */
+#ifdef __CUDACC_RTC__
+#define PIT_SERIAL __LINE__
+#else
+#define PIT_SERIAL __COUNTER__
+#endif
+
 /* The number of arguments, from 1 to 17. */
 #define PIT_ARGUMENT_COUNT(...)                                                                    \
   PIT_ARGUMENT_18(__VA_ARGS__, 17, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0)

@@ -81,8 +81,8 @@ private:
 };
 
 #define PIT_WATCH_NESTING(tag)                                                                     \
-  PIT_WITH(pit_watched_##tag, const pit_nesting_watch pit_watch_##tag(                             \
-                                  pit_inside_loop, __COUNTER__, __FILE__, __LINE__))
+  PIT_WITH(pit_watched_##tag, const pit_nesting_watch pit_watch_##tag(pit_inside_loop, PIT_SERIAL, \
+                                                                      __FILE__, __LINE__))
 
 /* A thread that left early would drop its other cells unnoticed. In a loop that has no such exit,
  * the compiler removes this check. */

@@ -27,7 +27,7 @@ typedef char pit_restrict_note[1];
 
 /** Promises that, until the end of the block, whatever is written and also reached through `view`
  *  is reached only through it. Kernels then load ahead and keep neighbours in registers. */
-#define PIT_RESTRICT(view) PIT_RESTRICT_AS(view, PIT_JOIN(pit_restricted_, __COUNTER__))
+#define PIT_RESTRICT(view) PIT_RESTRICT_AS(view, PIT_JOIN(pit_restricted_, PIT_SERIAL))
 #define PIT_RESTRICT_AS(view, pointer)                                                             \
   PIT_NOTE_RESTRICT PIT_TYPE_OF((view).data) __restrict__ pointer = (view).data;                   \
   (view).data = pointer
