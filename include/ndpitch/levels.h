@@ -39,12 +39,13 @@ PIT_API pit_status pit_levels_alloc(pit_levels *out, int count, pit_space space,
 PIT_API pit_status pit_levels_free(pit_levels *levels);
 
 /** Ends a step: `PIT_NEXT` becomes `PIT_NOW`, and so on, and the oldest becomes `PIT_NEXT`. Without
- *  a table it uses no stream, and a graph replays rightly only a multiple of `count` swaps. */
+ *  a table it enqueues nothing, so it is refused while `stream` is being captured. */
 PIT_API pit_status pit_levels_swap(pit_levels *levels, pit_stream stream);
 
 /** Takes `steps` steps, each followed by a swap. On a GPU it captures some whole cycles into a
  * graph and replays that, so `step` is called fewer times: it must enqueue the same work whenever
- * the levels are the same. After a failure the levels are those of the steps that were enqueued. */
+ * the levels are the same. After a failure the levels are those of the steps that were enqueued.
+ *  A graph of your own can capture a multiple of `count` steps, or any number with a table. */
 PIT_API pit_status pit_levels_replay(pit_levels *levels, pit_step_function *step, void *context,
                                      int64_t steps, pit_stream stream);
 

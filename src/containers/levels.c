@@ -72,11 +72,24 @@ static pit_status turn_table(const pit_levels *levels, pit_stream stream) {
   return pit_copy(&levels->table, &turned, stream);
 }
 
-static pit_status swap(pit_levels *levels, pit_stream stream) {
-  PIT_TRY(check_levels(levels));
+/* A graph replays the pointers that it captured, so each launch must start from the same order. */
+static pit_status check_replayable(const pit_levels *levels, int64_t swaps, pit_stream stream) {
+  if (has_table(levels) || levels->level[0].space == PIT_HOST || swaps % levels->count == 0)
+    return PIT_OK;
+  return pit_device_refuse_capture(stream, "part of a cycle of swaps; give the levels a table, or "
+                                           "capture whole cycles with pit_levels_replay");
+}
+
+static pit_status turn(pit_levels *levels, pit_stream stream) {
   if (has_table(levels)) PIT_TRY(turn_table(levels, stream));
   turn_descriptors(levels);
   return PIT_OK;
+}
+
+static pit_status swap(pit_levels *levels, pit_stream stream) {
+  PIT_TRY(check_levels(levels));
+  PIT_TRY(check_replayable(levels, 1, stream));
+  return turn(levels, stream);
 }
 
 pit_status pit_levels_swap(pit_levels *levels, pit_stream stream) {
@@ -119,7 +132,7 @@ static pit_status follow_table(pit_levels *levels, pit_stream stream) {
   PIT_TRY(pit_member(&entry, &entry, 0, PIT_OPAQUE(sizeof next)));
   PIT_TRY(pit_wrap(&found, &next, PIT_HOST, entry.dtype, PIT_SCALAR, NULL));
   PIT_TRY(pit_copy(&found, &entry, stream));
-  for (int turn = 0; turn < levels->count; turn++) {
+  for (int turns = 0; turns < levels->count; turns++) {
     if (levels->level[PIT_NEXT].data == next) return PIT_OK;
     turn_descriptors(levels);
   }
@@ -140,7 +153,7 @@ typedef struct {
 static pit_status take_steps(const stretch *work, pit_stream stream) {
   for (int64_t done = 0; done < work->steps; done++) {
     PIT_TRY(work->step(work->context, work->levels, stream));
-    PIT_TRY(swap(work->levels, stream));
+    PIT_TRY(turn(work->levels, stream));
   }
   return PIT_OK;
 }
@@ -158,6 +171,7 @@ static pit_status run(stretch work, pit_stream stream) {
   if (!work.step) return pit_fail(PIT_ERROR_ARGUMENT, "step is NULL");
   if (work.steps < 0)
     return pit_fail(PIT_ERROR_ARGUMENT, "expected 0 or more steps, found %" PRId64, work.steps);
+  PIT_TRY(check_replayable(work.levels, work.steps, stream));
   const pit_array *level = &work.levels->level[0];
   stretch cycles = work;
   cycles.steps = pit_round_up(GRAPH_STEPS, work.levels->count);

@@ -119,6 +119,25 @@ static pit_status upload_count(void *calls, const pit_levels *levels, pit_stream
   return status;
 }
 
+TEST(a_graph_takes_only_whole_cycles) {
+  pit_stream stream = new_stream();
+  pit_levels levels;
+  int32_t cells[CELLS] = {0, 1, 2, 3, 4, 5, 6};
+  int calls = 0;
+  ASSERT_OK(pit_levels_alloc(&levels, 2, PIT_DEVICE, PIT_I32, PIT_DIMS(CELLS), NULL));
+  upload(&levels.level[PIT_NOW], cells, stream);
+  begin_capture(stream);
+  ASSERT_REFUSED(pit_levels_swap(&levels, stream), PIT_ERROR_CAPTURE, "part of a cycle");
+  ASSERT_REFUSED(pit_levels_replay(&levels, shift_oldest, &calls, 3, stream), PIT_ERROR_CAPTURE,
+                 "part of a cycle");
+  ASSERT_OK(pit_levels_replay(&levels, shift_oldest, &calls, 2, stream));
+  replay_capture(stream, 3);
+  for (int x = 0; x < CELLS; x++)
+    ASSERT(value_at(&levels.level[PIT_NOW], PIT_DIMS((x + 6) % CELLS)) == x);
+  ASSERT_OK(pit_levels_free(&levels));
+  end_stream(stream);
+}
+
 TEST(steps_that_no_graph_can_hold_run_one_by_one) {
   pit_levels levels;
   int calls = 0;
