@@ -137,3 +137,9 @@ pit_status pit_context_trim(pit_lane *lane) {
   context found;
   return visit(&found, lane, trim_pool);
 }
+
+bool pit_context_make_room(pit_lane *lane) {
+  context found;
+  return visit(&found, lane, trim_pool) == PIT_OK && found.pool && pit_context_wait() == PIT_OK &&
+         pit_context_trim(lane) == PIT_OK;
+}

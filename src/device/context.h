@@ -26,4 +26,7 @@ pit_status pit_context_pool(cudaMemPool_t *pool, pit_lane *lane);
 /* Gives the pool's unused memory back to the device. */
 pit_status pit_context_trim(pit_lane *lane);
 
+/* The same after a wait for the device, for an allocation that failed. Whether to try it again. */
+bool pit_context_make_room(pit_lane *lane);
+
 #endif

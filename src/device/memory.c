@@ -62,6 +62,9 @@ static pit_status allocate(pit_lane *lane, pit_block *block, pit_row_plan *rows)
   PIT_TRY(pit_lane_relax(lane));
   if (block->origin == PIT_FROM_POOL) PIT_TRY(pit_lane_is_captured(&block->in_graph, lane));
   pit_status status = allocate_once(lane, block, rows);
+  if (status == PIT_ERROR_MEMORY && block->origin == PIT_FROM_CUDA && block->space == PIT_DEVICE &&
+      pit_context_make_room(lane))
+    status = allocate_once(lane, block, rows);
   if (status != PIT_OK)
     pit_prefix_error("%" PRId64 " bytes of %s memory", rows->layout.size_bytes,
                      pit_space_name(block->space));

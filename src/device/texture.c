@@ -117,8 +117,11 @@ static pit_status make_array(pit_lane *lane, pit_block *block, const pit_texels 
   cudaArray_t array;
   block->device = lane->device;
   PIT_TRY(pit_context_id(&block->context, lane));
-  PIT_TRY(PIT_CUDA(cudaMalloc3DArray(
-      &array, &format, extent, cudaArraySurfaceLoadStore | (layered ? cudaArrayLayered : 0))));
+  unsigned flags = cudaArraySurfaceLoadStore | (layered ? cudaArrayLayered : 0);
+  cudaError_t error = cudaMalloc3DArray(&array, &format, extent, flags);
+  if (error == cudaErrorMemoryAllocation && pit_context_make_room(lane))
+    error = cudaMalloc3DArray(&array, &format, extent, flags);
+  PIT_TRY(pit_cuda_status(error, "cudaMalloc3DArray"));
   block->memory = array;
   return PIT_OK;
 }

@@ -92,6 +92,18 @@ TEST(the_pool_never_waits_and_keeps_memory_until_trimmed) {
   ASSERT_EQ(double_count().pool_idle_bytes + double_count().live_bytes[DOUBLE_POOLED], 0);
 }
 
+TEST_EACH(what_the_pool_keeps_makes_room_for_other_arrays, for_texels, 2) {
+  pit_array array;
+  pit_cuda_array texels;
+  const pit_dims most = PIT_DIMS(150, 512);
+  double_settings.capacity_bytes = 100000;
+  ASSERT_OK(pit_alloc_async(&array, PIT_U8, most, NULL, NULL));
+  ASSERT_OK(pit_free_async(&array, NULL));
+  ASSERT_OK(for_texels ? pit_cuda_array_alloc(&texels, PIT_ARRAY_2D, PIT_U8, most)
+                       : pit_alloc(&array, PIT_DEVICE, PIT_U8, most, NULL));
+  ASSERT_OK(for_texels ? pit_cuda_array_free(&texels) : pit_free(&array));
+}
+
 TEST(a_device_copy_is_one_launch_that_neither_waits_nor_allocates) {
   trial copy = dense_trial(PIT_DEVICE, PIT_DEVICE, PIT_F32, PIT_DIMS(20, 20));
   pit_array turned = transposed(copy.src);

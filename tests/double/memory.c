@@ -60,7 +60,11 @@ void close_memory(void) {
 
 static cudaError_t allocate(allocation **out, allocation wanted, size_t lead_bytes) {
   int64_t *live_bytes = &runtime_counters.live_bytes[wanted.kind];
-  REQUIRE(wanted.size_bytes <= (size_t)(double_settings.capacity_bytes - *live_bytes),
+  int64_t taken_bytes = *live_bytes;
+  if (wanted.kind == DOUBLE_DEVICE) /* CUDA takes nothing back from an application's pool. */
+    taken_bytes += runtime_counters.live_bytes[DOUBLE_POOLED] + runtime_counters.pool_idle_bytes;
+  REQUIRE(taken_bytes <= double_settings.capacity_bytes &&
+              wanted.size_bytes <= (size_t)(double_settings.capacity_bytes - taken_bytes),
           cudaErrorMemoryAllocation);
   if (posix_memalign(&wanted.block, BLOCK_ALIGNMENT, lead_bytes + wanted.size_bytes) != 0)
     runtime_violation("out of memory");
@@ -89,6 +93,7 @@ void delete_allocation(allocation *memory) {
   *link = memory->next;
   if (!memory->in_graph) runtime_counters.live_bytes[memory->kind] -= (int64_t)memory->size_bytes;
   free(memory->block);
+  free(memory->handle);
   free(memory);
 }
 

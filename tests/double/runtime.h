@@ -95,6 +95,7 @@ typedef struct allocation {
   struct allocation *next, *next_open;
   char *data;
   void *block;
+  void *handle; /* of a cudaArray, which ends with its memory */
   size_t size_bytes;
   double_memory kind;
   int device;

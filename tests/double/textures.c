@@ -36,15 +36,13 @@ cudaError_t cudaMalloc3DArray(cudaArray_t *array, const struct cudaChannelFormat
   struct cudaArray made = {NULL, (size_t)(format->x + format->y + format->z + format->w) / 8,
                            extent};
   TRY(cudaMalloc(&made.texels, made.texel_bytes * extent.width * extent.height * extent.depth));
-  *array = memcpy(new_zeroed(sizeof made), &made, sizeof made);
+  BEGIN(false);
+  *array = find_allocation(made.texels)->handle =
+      memcpy(new_zeroed(sizeof made), &made, sizeof made);
   return cudaSuccess;
 }
 
-cudaError_t cudaFreeArray(cudaArray_t array) {
-  void *texels = array->texels;
-  free(array);
-  return cudaFree(texels);
-}
+cudaError_t cudaFreeArray(cudaArray_t array) { return cudaFree(array->texels); }
 
 cudaError_t cudaMemcpy3DAsync(const struct cudaMemcpy3DParms *copy, cudaStream_t stream) {
   if (!copy->srcArray == !copy->dstArray) runtime_violation("this 3D copy is not modelled");
