@@ -74,19 +74,46 @@ static pit_status follow_links(char target[PATH_MAX], const char *path) {
   return pit_fail(PIT_ERROR_IO, "expected at most %d symbolic links, found more", MAX_LINKS);
 }
 
-/* mkstemp would ignore the umask and the directory's default permissions. */
-static pit_status create_temporary(pit_output *output, mode_t mode) {
+/* Links the open file to a new name beside the target, or if there is none creates it there.
+ * mkstemp would ignore the umask and the directory's default permissions. */
+static pit_status take_name(pit_output *output, mode_t mode) {
   static atomic_uint serial;
-  memcpy(output->temporary, output->target, sizeof output->temporary);
+  char path[PATH_MAX];
+  char open_file[32];
+  snprintf(open_file, sizeof open_file, "/proc/self/fd/%d", output->descriptor);
+  memcpy(path, output->target, sizeof path);
   for (int tries = 0; tries < MAX_NAME_TRIES; tries++) {
     char name[64];
     snprintf(name, sizeof name, ".ndpitch-%d-%u.tmp", (int)getpid(), atomic_fetch_add(&serial, 1));
-    PIT_TRY(move_beside(output->temporary, name));
-    output->descriptor = open(output->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-    if (output->descriptor >= 0) return PIT_OK;
+    PIT_TRY(move_beside(path, name));
+    int result =
+        output->descriptor >= 0
+            ? linkat(AT_FDCWD, open_file, AT_FDCWD, path, AT_SYMLINK_FOLLOW)
+            : (output->descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
+    if (result >= 0) {
+      memcpy(output->temporary, path, sizeof path);
+      return PIT_OK;
+    }
     if (errno != EEXIST) break;
   }
   return fail_errno("create a temporary file in its directory");
+}
+
+pit_status pit_output_name(pit_output *output) {
+  return output->temporary[0] ? PIT_OK : take_name(output, 0);
+}
+
+/* A file without a name vanishes if the process is killed. Not every file system has those, and
+ * naming one later takes /proc. */
+static pit_status create_temporary(pit_output *output, mode_t mode) {
+  char directory[PATH_MAX];
+  memcpy(directory, output->target, sizeof directory);
+  PIT_TRY(move_beside(directory, "."));
+  output->temporary[0] = 0;
+  output->descriptor = access("/proc/self/fd", X_OK) == 0
+                           ? open(directory, O_WRONLY | O_TMPFILE | O_CLOEXEC, mode)
+                           : -1;
+  return output->descriptor >= 0 ? PIT_OK : take_name(output, mode);
 }
 
 static void copy_access_list(const pit_output *output) {
@@ -166,13 +193,14 @@ static void flush_directory(char path[PATH_MAX]) {
 pit_status pit_output_close(pit_output *output, pit_status status) {
   if (status == PIT_OK && !output->in_place && fsync(output->descriptor) != 0)
     status = fail_errno("flush to the disk");
+  if (status == PIT_OK && !output->in_place) status = pit_output_name(output);
   if (close(output->descriptor) != 0 && status == PIT_OK) status = fail_errno("finish writing");
   if (output->in_place) return status;
   if (status == PIT_OK && rename(output->temporary, output->target) != 0)
     status = fail_errno("replace the file");
   if (status == PIT_OK)
     flush_directory(output->target);
-  else
+  else if (output->temporary[0])
     unlink(output->temporary);
   return status;
 }

@@ -22,11 +22,15 @@ pit_status pit_input_read(int descriptor, void *bytes, int64_t size_bytes, int64
 typedef struct {
   int descriptor;
   bool in_place; /* Writes must then come in the order of their offsets. */
-  char target[PATH_MAX], temporary[PATH_MAX];
+  char target[PATH_MAX];
+  char temporary[PATH_MAX]; /* Empty while the file has no name. */
 } pit_output;
 
 /* After success `pit_output_close` must follow. */
 pit_status pit_output_open(pit_output *output, const char *path, int64_t size_bytes);
+
+/* Gives the temporary file its name now, so that other processes can open it. */
+PIT_PRIVATE_API pit_status pit_output_name(pit_output *output);
 
 pit_status pit_output_write(const pit_output *output, const void *bytes, int64_t size_bytes,
                             int64_t offset_bytes);

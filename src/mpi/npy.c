@@ -97,6 +97,8 @@ static pit_status create(pit_output *output, temporary_file *made, const char *p
                          pit_dtype dtype, const pit_dims *shape) {
   PIT_TRY(check_replaceable(path));
   PIT_TRY(pit_npy_create(output, &made->data_offset_bytes, path, dtype, NULL, shape));
+  pit_status status = pit_output_name(output);
+  if (status != PIT_OK) return pit_output_close(output, status);
   memcpy(made->path, output->temporary, sizeof made->path);
   return PIT_OK;
 }

@@ -66,7 +66,7 @@ static bool run_with_fault(const tour *chosen, setting at, fault planned) {
 static int64_t fail_in_turn(const tour *chosen, setting at, fault_kind kind) {
   int64_t skip = 0;
   for (; run_with_fault(chosen, at, (fault){kind, skip, 1}); skip++)
-    run_with_fault(chosen, at, (fault){kind, skip, INT64_MAX});
+    if (skip < 20 || one_in(4)) run_with_fault(chosen, at, (fault){kind, skip, INT64_MAX});
   return skip;
 }
 

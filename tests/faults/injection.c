@@ -103,6 +103,8 @@ WRAP_FILE_CALL(ssize_t, pwrite64, (int file, const void *bytes, size_t size, off
 WRAP_FILE_CALL(int, fallocate64, (int file, int mode, off_t offset, off_t size),
                (file, mode, offset, size))
 WRAP_FILE_CALL(int, fstat64, (int file, struct stat *about), (file, about))
+WRAP_FILE_CALL(int, linkat, (int at, const char *from, int to_at, const char *to, int flags),
+               (at, from, to_at, to, flags))
 WRAP_FILE_CALL(int, rename, (const char *from, const char *to), (from, to))
 
 /* The test needs no data to reach the disk, and would spend its time waiting for that. */

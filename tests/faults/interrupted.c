@@ -5,6 +5,7 @@
 #include "io/files.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -193,6 +194,7 @@ static void allow_steps(int64_t count) { steps_left = count; }
 TEST_EACH(a_killed_save_leaves_the_old_data_or_the_new, number, COUNT_OF(formats)) {
   const format *chosen = &formats[number];
   enter_scratch();
+  bool has_unnamed_files = close(open(".", O_WRONLY | O_TMPFILE, 0600)) == 0;
   int64_t steps = 0;
   while (save_in_child(chosen, allow_steps, steps) == SIGKILL) ASSERT(++steps < 200);
   ASSERT_EQ(chosen->check(), NEW_COUNT);
@@ -202,6 +204,7 @@ TEST_EACH(a_killed_save_leaves_the_old_data_or_the_new, number, COUNT_OF(formats
     int64_t count = chosen->check();
     ASSERT(count == OLD_COUNT || count == NEW_COUNT);
   }
+  if (has_unnamed_files) ASSERT_EQ(count_entries(), 1);
   leave_scratch();
 }
 

@@ -9,7 +9,7 @@ unusual_caller = ['-ffast-math', '-DCUDA_API_PER_THREAD_DEFAULT_STREAM']
 
 wrapped = ['malloc', 'calloc', 'aligned_alloc', 'reallocarray', 'free', 'open_memstream',
   'pthread_create', 'open64', 'close', 'pread64', 'pwrite64', 'fallocate64', 'fstat64', 'fsync',
-  'rename']
+  'linkat', 'rename']
 
 foreach suite : ['double'] + (have_cuda ? ['gpu'] : [])
   tour_library = static_library('tours_' + suite, tour_sources, c_args: unusual_caller,

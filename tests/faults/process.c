@@ -89,13 +89,13 @@ TEST(steps_are_taken_plainly_if_the_application_spoils_their_graph) {
   ASSERT_OK(pit_levels_free(&levels));
 }
 
+/* ThreadSanitizer cannot follow a child that starts threads. */
+#ifndef __SANITIZE_THREAD__
 static void take_host_tours(void) {
   for (const tour *chosen = tours; chosen < tours + tour_count; chosen++)
     if (chosen->kind != NEEDS_GPU) take_tour(chosen, (setting){.name = "host"});
 }
 
-/* ThreadSanitizer cannot follow a child that starts threads. */
-#ifndef __SANITIZE_THREAD__
 TEST(host_work_goes_on_after_a_fork_and_never_calls_cuda) {
   enter_scratch();
   for (const tour *chosen = tours; chosen < tours + tour_count; chosen++)
