@@ -46,12 +46,11 @@ pit_status pit_mpi_npy_info(pit_npy_header *out, const char *path, MPI_Comm comm
 }
 
 static pit_status check_read(pit_text *arguments, const pit_array *block,
-                             const pit_mpi_decomposition *parts, const pit_npy_file *file) {
-  pit_dtype dtype = pit_npy_type_decoded(&file->type);
+                             const pit_mpi_decomposition *parts, pit_npy_file *file) {
   PIT_TRY(pit_named("block", pit_mpi_check_block(block, parts)));
   PIT_TRY(pit_named("block", pit_check_whole_dst(block)));
-  PIT_TRY(pit_check_conversion(block->dtype, dtype));
-  append_header(arguments, dtype, &file->shape, file->fortran_order);
+  PIT_TRY(pit_npy_type_read_as(&file->type, block->dtype));
+  append_header(arguments, pit_npy_type_decoded(&file->type), &file->shape, file->fortran_order);
   pit_append(arguments, " and %" PRId64 " bytes an element, into", file->type.item_bytes);
   pit_mpi_append_dtype(arguments, block->dtype);
   pit_mpi_append_parts(arguments, parts);

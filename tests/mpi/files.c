@@ -49,15 +49,19 @@ TEST(a_saved_file_restarts_on_another_decomposition) {
   remove_folder(&folder);
 }
 
+static FILE *start_file(const char *dictionary) {
+  FILE *file = fopen(path, "wb");
+  ASSERT(file);
+  fprintf(file, "\x93NUMPY%c%c%c%c%-117s\n", 1, 0, 118, 0, dictionary);
+  return file;
+}
+
 TEST(big_endian_files_in_fortran_order_are_read) {
   folder = make_folder();
   choose_sizes(true);
   pit_array whole = random_whole(PIT_U16, PIT_DIMS(31, 47));
   if (my_rank == 0) {
-    FILE *file = fopen(path, "wb");
-    ASSERT(file);
-    fprintf(file, "\x93NUMPY%c%c%c%c%-117s\n", 1, 0, 118, 0,
-            "{'descr': '>u2', 'fortran_order': True, 'shape': (31, 47)}");
+    FILE *file = start_file("{'descr': '>u2', 'fortran_order': True, 'shape': (31, 47)}");
     for (int x = 0; x < 47; x++)
       for (int y = 0; y < 31; y++) {
         int value = (int)value_at(&whole, PIT_DIMS(y, x));
@@ -70,6 +74,23 @@ TEST(big_endian_files_in_fortran_order_are_read) {
   ASSERT_OK(pit_free(&whole));
   remove_folder(&folder);
 }
+
+#ifdef __x86_64__
+TEST(long_doubles_are_read_as_f64) {
+  folder = make_folder();
+  choose_sizes(true);
+  pit_array whole = iota(PIT_HOST, PIT_F64, PIT_DIMS(200), NULL);
+  if (my_rank == 0) {
+    FILE *file = start_file("{'descr': '<f16', 'fortran_order': False, 'shape': (200,)}");
+    for (int x = 0; x < 200; x++) fwrite(&(long double){x}, sizeof(long double), 1, file);
+    ASSERT(fclose(file) == 0);
+  }
+  pit_mpi_decomposition parts = chosen_parts(whole.shape);
+  assert_read_gives(&whole, &parts, PIT_F64);
+  ASSERT_OK(pit_free(&whole));
+  remove_folder(&folder);
+}
+#endif
 
 TEST(bad_files_are_refused_on_every_rank) {
   folder = make_folder();
