@@ -41,7 +41,7 @@ fault stop_fault(void) {
 int held_blocks(void) { return block_count; }
 int held_descriptors(void) { return descriptor_count; }
 
-static bool fails(fault_kind kind, int error) {
+bool fails(fault_kind kind, int error) {
   pthread_mutex_lock(&lock);
   bool failing = active && coming.kind == kind && coming.count > 0 && coming.skip-- <= 0;
   coming.count -= failing;

@@ -26,6 +26,9 @@ void start_fault(fault next);
 /* Gives what is left of the fault. */
 fault stop_fault(void);
 
+/* For a wrapper: whether this call is to fail. If so, `errno` is `error`. */
+bool fails(fault_kind kind, int error);
+
 /* Blocks of memory and file descriptors that were taken during a fault, and are still held. */
 int held_blocks(void);
 int held_descriptors(void);

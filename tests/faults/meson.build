@@ -10,6 +10,8 @@ unusual_caller = ['-ffast-math', '-DCUDA_API_PER_THREAD_DEFAULT_STREAM']
 wrapped = ['malloc', 'calloc', 'aligned_alloc', 'reallocarray', 'free', 'open_memstream',
   'pthread_create', 'open64', 'close', 'pread64', 'pwrite64', 'fallocate64', 'fstat64', 'fsync',
   'linkat', 'rename']
+injection_dep = declare_dependency(sources: files('injection.c'),
+  link_args: '-Wl,--wrap=' + ',--wrap='.join(wrapped))
 
 foreach suite : ['double'] + (have_cuda ? ['gpu'] : [])
   tour_library = static_library('tours_' + suite, tour_sources, c_args: unusual_caller,
@@ -23,9 +25,8 @@ foreach suite : ['double'] + (have_cuda ? ['gpu'] : [])
      'suites': [suite == 'gpu' ? 'gpu-large' : suite]},
   ]
   if suite == 'double'
-    check_programs += {'name': 'failures', 'suites': [suite], 'dependencies': tours,
-      'sources': files('failures.c', 'injection.c'),
-      'link_args': '-Wl,--wrap=' + ',--wrap='.join(wrapped)}
+    check_programs += {'name': 'failures', 'suites': [suite], 'sources': files('failures.c'),
+      'dependencies': [tours, injection_dep]}
     test('tours-are-complete', python, suite: suite,
       args: [files('test_completeness.py'), ','.join(untoured), tour_library])
   endif

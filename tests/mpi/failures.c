@@ -1,5 +1,6 @@
 /* On one rank, each allocation, system call, MPI-IO call and CUDA call fails in turn. All ranks get
  * the same error or the right result, and nothing stays held. */
+#include "array/error.h"
 #include "array/numbers.h"
 #include "faults.h"
 #include "ranks.h"
@@ -140,9 +141,10 @@ static bool attempt(scene *it, const operation *what, fault_kind kind, int victi
   ASSERT_OK(pit_halo_fill(&it->src, PIT_CONSTANT, NULL));
   ASSERT_OK(pit_sync(NULL));
   holdings before = count_holdings();
-  if (my_rank == victim && skip >= 0) start_failing(kind, skip);
+  bool strikes = my_rank == victim && skip >= 0;
+  start_fault((fault){kind, pit_max(skip, 0), strikes});
   pit_status status = what->run(it);
-  int failed = stop_failing();
+  int failed = stop_fault().count == 0 && strikes;
   MPI_Allreduce(MPI_IN_PLACE, &failed, 1, MPI_INT, MPI_LOR, MPI_COMM_WORLD);
   assert_same_on_all_ranks(status);
   char blame[32];
@@ -155,17 +157,17 @@ static bool attempt(scene *it, const operation *what, fault_kind kind, int victi
   it->plan = NULL;
   ASSERT_OK(pit_sync(NULL));
   (status == PIT_OK ? what->check : check_old_file)(it);
-  /* Nothing can be freed on a GPU that cannot be waited for, but the work was done by then. */
-  if (skip >= 0 && !(kind == CUDA_CALL && failed && status == PIT_OK)) assert_holdings(before);
+  if (skip >= 0) assert_holdings(before);
   return failed;
 }
 
 static void fail_each_call(scene *it, const operation *what) {
-  attempt(it, what, ALLOCATION, 0, -1); /* The library's lasting state is made on first use. */
-  for (fault_kind kind = 0; kind < FAULT_KINDS; kind++) {
+  attempt(it, what, HOST_MEMORY, 0, -1); /* The library's lasting state is made on first use. */
+  static const fault_kind kinds[] = {HOST_MEMORY, FILE_CALL, CUDA_CALL};
+  for (const fault_kind *kind = kinds; kind < kinds + COUNT_OF(kinds); kind++) {
     /* Rank 0 alone scatters, and makes the file. */
     for (int victim = what->run != scatter && what->run != save; victim < 2; victim++)
-      for (int64_t skip = 0; attempt(it, what, kind, victim, skip);) skip++;
+      for (int64_t skip = 0; attempt(it, what, *kind, victim, skip);) skip++;
   }
 }
 

@@ -22,10 +22,10 @@ foreach suite, counts : rank_counts
   endforeach
 endforeach
 
-wrapped = ['_ck_assert_failed', 'malloc', 'calloc', 'reallocarray', 'free', 'mmap64', 'munmap',
-  'open64', 'memfd_create', 'ftruncate64', 'fallocate64', 'pwrite64', 'fsync', 'rename']
 program = executable('mpi-failures', 'ranks.c', 'failures.c', 'faults.c', link_with: mpi_objects,
-  link_args: '-Wl,--wrap=' + ',--wrap='.join(wrapped), dependencies: [test_deps['double'], mpi_deps])
+  link_args: '-Wl,--wrap=_ck_assert_failed,--wrap=memfd_create,--wrap=ftruncate64,--wrap=mmap64,'
+    + '--wrap=munmap',
+  dependencies: [test_deps['double'], mpi_deps, injection_dep])
 test('mpi-failures', on_this_machine, args: ['3', program], env: mpi_environment, suite: 'double',
   is_parallel: false, timeout: 300)
 
