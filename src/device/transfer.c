@@ -1,47 +1,29 @@
-/* Moves that leave a GPU: to and from pageable memory, and between two GPUs. The CPU's threads work
- * on one pinned chunk while the link carries another. Only the calling thread calls CUDA. */
+/* Moves that leave a GPU: to and from pageable memory, and between two GPUs. Only the calling thread calls CUDA. */
 #include "device/launch.h"
-#include "device/staging.h"
+#include "device/pipeline.h"
 #include "host/host.h"
 #include "plan/limits.h"
 #include "plan/loads.h"
 
 #include <ndpitch/copy.h>
 
-enum { DOWNLOADS_AHEAD = 3 };
-
 typedef struct {
-  pit_lane *lane;
-  pit_load_cursor cursor;
+  pit_load_cursor gpu_place, cpu_place;
   pit_move *legs;    /* room for one for each move */
-  pit_stores stores; /* into the chunks of an upload */
+  pit_stores stores; /* of the CPU's half */
   int peer;          /* the GPU that a download goes on to, or PIT_ANY_DEVICE for the host */
 } transfer;
 
-static bool has_more(const transfer *work) { return work->cursor.move < work->cursor.end; }
-
-/* Starts the GPU's half of the next load. */
-static pit_status launch_load(transfer *work, pit_staging_chunk *chunk) {
-  pit_side host = work->cursor.host_side;
-  int64_t count = pit_next_load(work->legs, &work->cursor, chunk->memory, pit_other_side(host));
-  pit_status status = pit_launch_moves(work->lane, work->legs, count,
-                                       host == PIT_DST ? PIT_LINK_DST : PIT_LINK_SRC);
-  pit_status marked = pit_staging_mark(chunk, work->lane);
-  return status != PIT_OK ? status : marked;
+static int64_t next_bytes(const void *context) {
+  const pit_load_cursor *place = &((const transfer *)context)->gpu_place;
+  return place->move < place->end ? place->load_bytes : 0;
 }
 
-static pit_status upload(transfer *work) {
-  while (has_more(work)) {
-    pit_staging_chunk *chunk;
-    PIT_TRY(pit_staging_lease(&chunk, work->lane, work->cursor.load_bytes, true));
-    pit_load_cursor cursor = work->cursor;
-    int64_t count = pit_next_load(work->legs, &cursor, chunk->memory, PIT_SRC);
-    pit_host_move_many(work->legs, count, work->stores);
-    pit_status status = launch_load(work, chunk);
-    pit_staging_return(chunk);
-    PIT_TRY(status);
-  }
-  return PIT_OK;
+static pit_status launch_load(void *context, char *chunk, pit_lane *lane) {
+  transfer *work = context;
+  pit_side host = work->gpu_place.host_side;
+  int64_t count = pit_next_load(work->legs, &work->gpu_place, chunk, pit_other_side(host));
+  return pit_launch_moves(lane, work->legs, count, host == PIT_DST ? PIT_LINK_DST : PIT_LINK_SRC);
 }
 
 static pit_status launch_and_wait(pit_lane *lane, const pit_move *legs, int64_t count) {
@@ -55,49 +37,29 @@ static pit_status hand_to_peer(int peer, const pit_move *legs, int64_t count) {
   PIT_IN_LANE(peer, NULL, launch_and_wait(&lane, legs, count));
 }
 
-static pit_status drain(const transfer *work, pit_load_cursor *cursor,
-                        const pit_staging_chunk *chunk) {
-  PIT_TRY(PIT_CUDA(cudaEventSynchronize(chunk->event)));
-  int64_t count = pit_next_load(work->legs, cursor, chunk->memory, PIT_DST);
+static pit_status move_load(void *context, char *chunk) {
+  transfer *work = context;
+  int64_t count = pit_next_load(work->legs, &work->cpu_place, chunk, work->cpu_place.host_side);
   if (work->peer != PIT_ANY_DEVICE) return hand_to_peer(work->peer, work->legs, count);
-  pit_host_move_many(work->legs, count, PIT_STORES_CACHED);
+  pit_host_move_many(work->legs, count, work->stores);
   return PIT_OK;
-}
-
-static pit_status download(transfer *work) {
-  pit_staging_chunk *ring[DOWNLOADS_AHEAD];
-  pit_load_cursor drained = work->cursor;
-  int64_t started = 0, finished = 0;
-  pit_status status = PIT_OK;
-  while (finished < started || (status == PIT_OK && has_more(work))) {
-    pit_staging_chunk *chunk = NULL;
-    if (status == PIT_OK && has_more(work) && started - finished < DOWNLOADS_AHEAD)
-      status = pit_staging_lease(&chunk, work->lane, work->cursor.load_bytes, started == finished);
-    if (chunk) {
-      ring[started++ % DOWNLOADS_AHEAD] = chunk;
-      status = launch_load(work, chunk);
-    } else if (finished < started) {
-      chunk = ring[finished++ % DOWNLOADS_AHEAD];
-      if (status == PIT_OK) status = drain(work, &drained, chunk);
-      pit_staging_return(chunk);
-    }
-  }
-  return status;
 }
 
 static pit_status stage(pit_lane *lane, const pit_route *route, const pit_move *moves,
                         int64_t count) {
   pit_move one_leg;
-  transfer work = {.lane = lane,
-                   .legs = count == 1 ? &one_leg : malloc((size_t)count * sizeof one_leg),
+  transfer work = {.legs = count == 1 ? &one_leg : malloc((size_t)count * sizeof one_leg),
                    .peer = route->carrier == PIT_BY_PEERS ? route->device : PIT_ANY_DEVICE};
   if (!work.legs) return pit_fail(PIT_ERROR_MEMORY, "no memory to list %" PRId64 " copies", count);
   int threads = pit_get_threads();
-  pit_begin_loads(&work.cursor, moves, count, pit_host_side(route), threads);
+  pit_begin_loads(&work.gpu_place, moves, count, pit_host_side(route), threads);
+  work.cpu_place = work.gpu_place;
+  bool uploads = route->carrier == PIT_BY_UPLOAD;
   /* The link reads lines that are dirty in the CPU's caches at half speed, but a few threads fill
    * chunks more slowly than that, and fastest through their caches. */
-  work.stores = threads > 2 ? PIT_STORES_STREAMED : PIT_STORES_CACHED;
-  pit_status status = route->carrier == PIT_BY_UPLOAD ? upload(&work) : download(&work);
+  work.stores = uploads && threads > 2 ? PIT_STORES_STREAMED : PIT_STORES_CACHED;
+  pit_pipeline loads = {next_bytes, move_load, launch_load, &work};
+  pit_status status = uploads ? pit_pipe_to_gpu(&loads, lane) : pit_pipe_from_gpu(&loads, lane);
   if (count > 1) free(work.legs);
   return status;
 }
