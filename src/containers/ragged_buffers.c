@@ -3,6 +3,7 @@
 #include "array/array.h"
 #include "containers/ragged.h"
 #include "device/packed.h"
+#include "host/attempts.h"
 #include "host/host.h"
 #include "host/pool.h"
 
@@ -10,6 +11,7 @@
 
 enum {
   TASK_BYTES = 64 << 10,
+  TASK_CHECKS = 32 << 10,
   PARALLEL_TASKS = 8,       /* For fewer, waking threads takes longer than the work. */
   STREAMED_RUN_BYTES = 512, /* A shorter run is mostly partial cache lines. */
   CACHED_BYTES = 8 << 20    /* More would leave the caches before it is read. */
@@ -17,6 +19,7 @@ enum {
 
 typedef struct {
   pit_ragged_layout layout;
+  const pit_array *values;
   int64_t element_bytes;
   void *const *buffers;
   bool uploads;
@@ -77,7 +80,8 @@ static void exchange_load(const void *whole, char *memory, int64_t start_bytes,
   pit_parallel_for(run_task, &load, tasks, tasks < PARALLEL_TASKS ? 1 : pit_get_threads());
 }
 
-static pit_status check_buffer(const exchange *whole, int64_t row, const pit_array *values) {
+static pit_status check_buffer(const exchange *whole, int64_t row) {
+  const pit_array *values = whole->values;
   int64_t length = pit_ragged_length(whole->layout, row);
   int64_t buffer = pit_address(whole->buffers[row]), block = pit_address(values->data);
   if (length == 0) return PIT_OK;
@@ -93,6 +97,13 @@ static pit_status check_buffer(const exchange *whole, int64_t row, const pit_arr
   return PIT_OK;
 }
 
+static pit_status check_share(const void *context, int64_t task) {
+  const exchange *whole = context;
+  int64_t stop = pit_min((task + 1) * TASK_CHECKS, whole->layout.rows);
+  for (int64_t row = task * TASK_CHECKS; row < stop; row++) PIT_TRY(check_buffer(whole, row));
+  return PIT_OK;
+}
+
 static pit_status run(const pit_ragged *ragged, void *const *buffers, int64_t count, bool uploads,
                       pit_stream stream) {
   PIT_TRY(pit_check_ragged(ragged));
@@ -105,9 +116,13 @@ static pit_status run(const pit_ragged *ragged, void *const *buffers, int64_t co
   int64_t element_bytes = PIT_DTYPE_BYTES(values->dtype);
   int64_t size_bytes = values->shape.at[0] * element_bytes;
   bool on_gpu = pit_gpu_works_on(values);
-  exchange whole = {pit_ragged_host_layout(ragged), element_bytes, buffers, uploads,
+  exchange whole = {pit_ragged_host_layout(ragged),
+                    values,
+                    element_bytes,
+                    buffers,
+                    uploads,
                     size_bytes >= CACHED_BYTES || (uploads && on_gpu)};
-  for (int64_t row = 0; row < count; row++) PIT_TRY(check_buffer(&whole, row, values));
+  PIT_TRY(pit_parallel_try(check_share, &whole, pit_ceil_div(count, TASK_CHECKS)));
 
   if (on_gpu) {
     pit_packed_block block = {values->data, size_bytes, values->device, exchange_load, &whole};

@@ -1,5 +1,5 @@
 portable_sources += files(
-  'blocks.c',
+  'attempts.c', 'blocks.c',
   'conversion.c',
   'host.c',
   'kernels_avx2.c',

@@ -22,7 +22,7 @@ typedef struct {
   int cut_rank;   /* The axes from this one on are so small that a block holds all of them. */
   pit_dims step;  /* the shape of a full block */
   pit_dims at;    /* of the current block in the view */
-  char *buffer;
+  char *memory, *buffer; /* the latter aligned within the former */
 } walk;
 
 typedef struct {
@@ -84,14 +84,16 @@ static void choose_step(walk *walk, const pit_box_store *store) {
   }
 }
 
-/* The view has elements. After success the caller frees the buffer. */
+/* The view has elements. After success the caller frees the memory. */
 static pit_status begin_walk(walk *walk, const pit_box_store *store) {
   choose_step(walk, store);
   walk->at.rank = walk->step.rank;
-  int64_t size_bytes =
-      pit_round_up(pit_shape_count(&walk->step) * walk->stored->item_bytes, BUFFER_ALIGNMENT_BYTES);
-  walk->buffer = aligned_alloc(BUFFER_ALIGNMENT_BYTES, (size_t)size_bytes);
-  if (walk->buffer) return PIT_OK;
+  int64_t size_bytes = pit_shape_count(&walk->step) * walk->stored->item_bytes;
+  /* Not aligned_alloc: glibc does not reuse its blocks for the same request. */
+  walk->memory = malloc((size_t)size_bytes + BUFFER_ALIGNMENT_BYTES);
+  walk->buffer =
+      pit_offset(walk->memory, -pit_address(walk->memory) & (BUFFER_ALIGNMENT_BYTES - 1));
+  if (walk->memory) return PIT_OK;
   return pit_fail(PIT_ERROR_MEMORY, "cannot allocate a buffer of %" PRId64 " bytes", size_bytes);
 }
 
@@ -131,9 +133,26 @@ static pit_status current_block(block *block, const walk *walk) {
   return pit_box(&block->staged, &block->staged, staged_start, staged_stop);
 }
 
+/* Whether the view's part of a block is just what the buffer would hold. */
+static bool needs_no_buffer(const block *block, const pit_stored *stored) {
+  const pit_array *part = &block->part;
+  int64_t stride_bytes = stored->item_bytes;
+  for (int axis = part->shape.rank - 1; axis >= 0; axis--) {
+    int64_t extent = block->shape.at[axis];
+    if (part->shape.at[axis] != extent || (extent > 1 && part->stride_bytes[axis] != stride_bytes))
+      return false;
+    stride_bytes *= extent;
+  }
+  return part->space == PIT_HOST && part->dtype == stored->dtype &&
+         stored->item_bytes == PIT_DTYPE_BYTES(stored->dtype) &&
+         pit_address(part->data) % pit_alignment(stored->item_bytes, _Alignof(max_align_t)) == 0;
+}
+
 static pit_status move_block(const walk *walk, const pit_box_store *store, pit_stream stream) {
   block block;
   PIT_TRY(current_block(&block, walk));
+  if (needs_no_buffer(&block, walk->stored))
+    return store->move(store, &block.start, &block.shape, block.part.data);
   if (store->writes) PIT_TRY(pit_copy(&block.staged, &block.part, stream));
   PIT_TRY(store->move(store, &block.start, &block.shape, walk->buffer));
   return store->writes ? PIT_OK : pit_copy(&block.part, &block.staged, stream);
@@ -148,7 +167,7 @@ pit_status pit_blocks_stream(const pit_array *view, const pit_box_store *store,
   do {
     status = move_block(&walk, store, stream);
   } while (status == PIT_OK && advance(&walk));
-  free(walk.buffer);
+  free(walk.memory);
   return status;
 }
 

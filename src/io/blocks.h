@@ -1,5 +1,6 @@
 /* Moves a box of a C-order array in a file to or from any view, one bounded block at a time. A
- * block passes through host memory in the file's order, and pit_copy does the rest. */
+ * block passes through host memory in the file's order, unless the view is such memory itself, and
+ * pit_copy does the rest. */
 #ifndef PIT_IO_BLOCKS_H
 #define PIT_IO_BLOCKS_H
 

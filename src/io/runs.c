@@ -1,5 +1,9 @@
 /* The store of a dense file, in which a box is a number of equal runs of adjacent bytes. */
+#include "host/attempts.h"
 #include "io/blocks.h"
+
+/* One thread copies from the page cache at a fraction of the memory's speed. */
+enum { TASK_BYTES = 256 << 10 };
 
 typedef struct {
   int64_t count, size_bytes;
@@ -36,13 +40,31 @@ static int64_t run_offset_bytes(const runs *box, int64_t run) {
   return offset_bytes;
 }
 
+typedef struct {
+  runs box;
+  int descriptor;
+  char *buffer;
+} reading;
+
+static pit_status read_share(const void *context, int64_t task) {
+  const reading *work = context;
+  const runs *box = &work->box;
+  int64_t stop = pit_min((task + 1) * TASK_BYTES, box->count * box->size_bytes);
+  for (int64_t start = task * TASK_BYTES, size_bytes; start < stop; start += size_bytes) {
+    int64_t skipped_bytes = start % box->size_bytes;
+    size_bytes = pit_min(box->size_bytes - skipped_bytes, stop - start);
+    PIT_TRY(pit_input_read(work->descriptor, work->buffer + start, size_bytes,
+                           run_offset_bytes(box, start / box->size_bytes) + skipped_bytes));
+  }
+  return PIT_OK;
+}
+
 static pit_status read_runs(const pit_box_store *store, const pit_dims *start,
                             const pit_dims *shape, char *buffer) {
   const pit_source *source = store->context;
-  const runs box = find_runs(store->stored, start, shape);
-  for (int64_t run = 0; run < box.count; run++)
-    PIT_TRY(pit_input_read(source->descriptor, buffer + run * box.size_bytes, box.size_bytes,
-                           run_offset_bytes(&box, run)));
+  const reading work = {find_runs(store->stored, start, shape), source->descriptor, buffer};
+  PIT_TRY(pit_parallel_try(read_share, &work,
+                           pit_ceil_div(work.box.count * work.box.size_bytes, TASK_BYTES)));
   source->decode(source->context, buffer, pit_shape_count(shape));
   return PIT_OK;
 }
