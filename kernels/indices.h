@@ -4,14 +4,18 @@
 
 #include "records.h"
 
+enum { PIT_INDEX_SAMPLES = 64, PIT_NEARBY_RECORDS = 1 << 16 };
+
 /* Starts as zeros, which mean that all is well. */
 typedef struct {
   unsigned long long outside_from_end;  /* the count, less the place of the first index outside */
   unsigned long long repeated_plus_one; /* the largest index that is repeated */
+  uint32_t
+      jumps[PIT_INDEX_SAMPLES / 32]; /* a bit for each sample that is far from the next index */
 } pit_index_faults;
 
 typedef struct {
-  const int64_t *indices;
+  pit_index_list indices;
   int64_t count, limit;
   pit_index_faults *faults;
   uint32_t *seen; /* a zeroed bit for each number below the limit; NULL allows repeats */
@@ -41,8 +45,17 @@ PIT_INLINE bool pit_set_bit(uint32_t *bits, int64_t number) {
 #endif
 }
 
+PIT_INLINE void pit_sample_jump(const pit_index_check *check, int64_t sample) {
+  int64_t place = (check->count - 1) / PIT_INDEX_SAMPLES * sample;
+  uint64_t jump = (uint64_t)pit_load_index(&check->indices, place + 1) -
+                  (uint64_t)pit_load_index(&check->indices, place);
+  if (jump + PIT_NEARBY_RECORDS > 2 * (uint64_t)PIT_NEARBY_RECORDS)
+    pit_set_bit(check->faults->jumps, sample);
+}
+
 PIT_INLINE void pit_check_one_index(const pit_index_check *check, int64_t place) {
-  int64_t index = pit_load_index(check->indices + place);
+  int64_t index = pit_load_index(&check->indices, place);
+  if (place < PIT_INDEX_SAMPLES && check->count > PIT_INDEX_SAMPLES) pit_sample_jump(check, place);
   if (index < 0 || index >= check->limit)
     pit_raise(&check->faults->outside_from_end, (unsigned long long)(check->count - place));
   else if (check->seen && pit_set_bit(check->seen, index))

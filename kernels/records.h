@@ -16,10 +16,17 @@ enum { PIT_ALIGNED_RECORDS = PIT_SECTOR_BYTES };
 /* The `tile_shift` of SoA. */
 enum { PIT_ONE_TILE = 63 };
 
+/* Dense, aligned record numbers, of `int32_t` or `int64_t`. */
+typedef struct {
+  const char *at;
+  int32_t size_bytes;
+  bool scattered; /* Neighbours among them mostly name records that lie far apart. */
+} pit_index_list;
+
 /* One side of a move. Its records are `first`, `first + 1`, ..., or those that `indices` lists. */
 typedef struct {
   char *block;
-  const int64_t *indices;
+  pit_index_list indices;
   int64_t first;
   int64_t tile_records;
   uint32_t tile_shift; /* takes a record's number to its tile's */
@@ -48,16 +55,20 @@ PIT_INLINE char *pit_field_address(const pit_record_side *side, int64_t record_b
          (number >> side->tile_shift) * (side->tile_records * (record_bytes - size_bytes));
 }
 
-PIT_INLINE int64_t pit_load_index(const int64_t *address) {
-  pit_chunk index = pit_load((const char *)address, sizeof *address);
+PIT_INLINE int64_t pit_load_index(const pit_index_list *list, int64_t place) {
+  if (list->size_bytes == 4) return (int32_t)pit_load(list->at + 4 * place, 4).word[0];
+  pit_chunk index = pit_load(list->at + 8 * place, 8);
   return (int64_t)((uint64_t)index.word[1] << 32 | index.word[0]);
+}
+
+PIT_INLINE int64_t pit_record_number(const pit_record_side *side, int64_t place) {
+  return side->indices.at ? pit_load_index(&side->indices, place) : side->first + place;
 }
 
 PIT_INLINE char *pit_column_address(const pit_records_arguments *move, const pit_record_side *side,
                                     const pit_column *column, int64_t place) {
-  int64_t number = side->indices ? pit_load_index(side->indices + place) : side->first + place;
   return pit_field_address(side, move->record_bytes, column->offset_bytes, column->size_bytes,
-                           number);
+                           pit_record_number(side, place));
 }
 
 /* Runs `call`, in which `word_bytes` is a constant. */

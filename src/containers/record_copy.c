@@ -82,57 +82,89 @@ pit_status pit_records_read(const pit_array *structs, const pit_records *src, in
   PIT_OPERATION(exchange(src, start, structs, PIT_DST, stream));
 }
 
-/* Brings the first `size_bytes` of a dense row of i64, from element `first` on, to the host. */
-static pit_status fetch(void *host, int64_t size_bytes, const pit_array *row, int64_t first,
-                        pit_stream stream) {
-  pit_array from, to;
-  PIT_TRY(pit_slice(&from, row, 0, first, first + size_bytes / (int64_t)sizeof(int64_t), 1));
+/* Brings `count` adjacent integers of `dtype`, which lie in the memory of `row`, to the host. */
+static pit_status fetch(int64_t *host, const void *integers, pit_dtype dtype, int64_t count,
+                        const pit_array *row, pit_stream stream) {
+  pit_array from = *row, to;
+  from.data = (void *)integers;
+  from.dtype = dtype;
+  from.shape.at[0] = count;
+  from.stride_bytes[0] = PIT_DTYPE_BYTES(dtype);
   PIT_TRY(pit_wrap(&to, host, PIT_HOST, PIT_I64, from.shape, NULL));
   return pit_copy(&to, &from, stream);
 }
 
-/* Refuses the first `count` of `row` unless they are below `limit` and, for a destination,
- * distinct. The rest of the row is room for the check. */
-static pit_status check_indices(const pit_array *row, int64_t count, int64_t limit,
-                                pit_side indexed, pit_stream stream) {
-  pit_array room;
-  PIT_TRY(pit_slice(&room, row, 0, count, row->shape.at[0], 1));
-  PIT_TRY(pit_fill(&room, PIT_I64, &(int64_t){0}, stream));
-  pit_index_check check = {row->data, count, limit, room.data, NULL};
+static pit_status report_faults(const pit_index_faults *faults, const pit_index_check *check,
+                                const pit_array *room, pit_stream stream) {
+  if (faults->outside_from_end != 0) {
+    const pit_index_list *list = &check->indices;
+    int64_t place = check->count - (int64_t)faults->outside_from_end, found = 0;
+    PIT_TRY(fetch(&found, list->at + place * list->size_bytes,
+                  list->size_bytes == sizeof(int32_t) ? PIT_I32 : PIT_I64, 1, room, stream));
+    return pit_fail(PIT_ERROR_RANGE,
+                    "index %" PRId64 ": expected a record in [0, %" PRId64 "), found %" PRId64,
+                    place, check->limit, found);
+  }
+  if (faults->repeated_plus_one == 0) return PIT_OK;
+  return pit_fail(PIT_ERROR_OVERLAP, "expected distinct indices, found %llu more than once",
+                  faults->repeated_plus_one - 1);
+}
+
+/* Refuses indices unless they are below `limit` and, for a destination, distinct. Also finds out
+ * whether they are scattered. */
+static pit_status check_indices(pit_index_list *list, int64_t count, int64_t limit,
+                                pit_side indexed, const pit_array *room, pit_stream stream) {
+  PIT_TRY(pit_fill(room, PIT_I64, &(int64_t){0}, stream));
+  pit_index_check check = {*list, count, limit, room->data, NULL};
   if (indexed == PIT_DST) check.seen = (uint32_t *)(check.faults + 1);
-  if (pit_gpu_works_on(row)) {
+  if (pit_gpu_works_on(room)) {
     pit_launch launch;
     pit_plan_index_check(&launch, &check);
-    PIT_TRY(pit_device_launch(&launch, 1, row->device, stream));
+    PIT_TRY(pit_device_launch(&launch, 1, room->device, stream));
   } else {
     pit_host_check_indices(&check);
   }
-  pit_index_faults faults = {0, 0};
-  PIT_TRY(fetch(&faults, sizeof faults, row, count, stream));
-  if (faults.outside_from_end != 0) {
-    int64_t place = count - (int64_t)faults.outside_from_end, found = 0;
-    PIT_TRY(fetch(&found, sizeof found, row, place, stream));
-    return pit_fail(PIT_ERROR_RANGE,
-                    "index %" PRId64 ": expected a record in [0, %" PRId64 "), found %" PRId64,
-                    place, limit, found);
-  }
-  if (faults.repeated_plus_one == 0) return PIT_OK;
-  return pit_fail(PIT_ERROR_OVERLAP, "expected distinct indices, found %llu more than once",
-                  faults.repeated_plus_one - 1);
+  pit_index_faults faults = {0};
+  PIT_TRY(
+      fetch((void *)&faults, room->data, PIT_I64, sizeof faults / sizeof(int64_t), room, stream));
+  int jumps = __builtin_popcount(faults.jumps[0]) + __builtin_popcount(faults.jumps[1]);
+  list->scattered = jumps > PIT_INDEX_SAMPLES / 4;
+  return report_faults(&faults, &check, room, stream);
 }
 
-/* The indices are copied first: the kernels take one type, and they may be a field of a table. */
-static pit_status pick_through(const pit_array *row, const pit_records *const tables[2],
-                               const pit_array *indices, pit_side indexed, pit_stream stream) {
+/* The kernels take two types, in the memory of the indexed table. Indices that are a field of the
+ * destination would change while they are used. */
+static bool are_usable_in_place(const pit_array *indices, const pit_records *const tables[2],
+                                pit_side indexed) {
+  const pit_array *near = &tables[indexed]->memory, *dst = &tables[PIT_DST]->memory;
+  pit_array row;
+  int64_t size_bytes = PIT_DTYPE_BYTES(indices->dtype), count = pit_shape_count(&indices->shape);
+  int64_t start = pit_address(indices->data), dst_start = pit_address(dst->data);
+  int64_t dst_stop = dst_start + dst->shape.at[0] * dst->stride_bytes[0];
+  return (indices->dtype == PIT_I32 || indices->dtype == PIT_I64) && start % size_bytes == 0 &&
+         indices->space == near->space && indices->device == near->device &&
+         near->space != PIT_PINNED && pit_reshape(&row, indices, PIT_DIMS(count)) == PIT_OK &&
+         row.stride_bytes[0] == size_bytes &&
+         (start + count * size_bytes <= dst_start || dst_stop <= start);
+}
+
+/* `row` has room for `copied_count` indices, which are all or none, and then for their check. */
+static pit_status pick_through(const pit_array *row, int64_t copied_count,
+                               const pit_records *const tables[2], const pit_array *indices,
+                               pit_side indexed, pit_stream stream) {
   int64_t count = pit_shape_count(&indices->shape);
-  pit_array numbers;
-  PIT_TRY(pit_slice(&numbers, row, 0, 0, count, 1));
-  PIT_TRY(pit_reshape(&numbers, &numbers, indices->shape));
-  PIT_TRY(pit_copy(&numbers, indices, stream));
-  PIT_TRY(check_indices(row, count, tables[indexed]->count, indexed, stream));
+  pit_array numbers = *indices, room;
+  if (copied_count > 0) {
+    PIT_TRY(pit_slice(&numbers, row, 0, 0, count, 1));
+    PIT_TRY(pit_reshape(&numbers, &numbers, indices->shape));
+    PIT_TRY(pit_copy(&numbers, indices, stream));
+  }
+  PIT_TRY(pit_slice(&room, row, 0, copied_count, row->shape.at[0], 1));
   pit_record_end ends[] = {pit_end_of_table(tables[PIT_DST], 0),
                            pit_end_of_table(tables[PIT_SRC], 0)};
-  ends[indexed].side.indices = row->data;
+  pit_index_list *list = &ends[indexed].side.indices;
+  *list = (pit_index_list){numbers.data, (int32_t)PIT_DTYPE_BYTES(numbers.dtype), false};
+  PIT_TRY(check_indices(list, count, tables[indexed]->count, indexed, &room, stream));
   return pit_transfer_records(&ends[PIT_DST], &ends[PIT_SRC], &tables[PIT_DST]->type, count,
                               stream);
 }
@@ -153,10 +185,12 @@ static pit_status pick(const pit_records *dst, const pit_records *src, const pit
     PIT_TRY(pit_device_refuse_capture(stream, "a check of indices, which the CPU waits for"));
   int64_t check_bytes =
       (int64_t)sizeof(pit_index_faults) + (indexed == PIT_DST ? pit_ceil_div(dst->count, 8) : 0);
+  int64_t copied_count = are_usable_in_place(indices, tables, indexed) ? 0 : count;
   pit_array row;
   PIT_TRY(pit_take_row_beside(&row, &tables[indexed]->memory, PIT_I64,
-                              count + pit_ceil_div(check_bytes, sizeof(int64_t)), stream));
-  return pit_return_row(&row, pick_through(&row, tables, indices, indexed, stream), stream);
+                              copied_count + pit_ceil_div(check_bytes, sizeof(int64_t)), stream));
+  return pit_return_row(&row, pick_through(&row, copied_count, tables, indices, indexed, stream),
+                        stream);
 }
 
 pit_status pit_records_gather(const pit_records *dst, const pit_records *src,

@@ -66,7 +66,7 @@ static bool same_worker(const pit_array *a, const pit_array *b) {
 
 /* Whether pit_copy can take its records as they are. */
 static bool is_view(const pit_record_end *end) {
-  return end->layout == PIT_AOS && !end->side.indices;
+  return end->layout == PIT_AOS && !end->side.indices.at;
 }
 
 static bool is_dense(const pit_record_end *end) {
@@ -76,7 +76,7 @@ static bool is_dense(const pit_record_end *end) {
 
 static bool may_overlap(const pit_record_end *dst, const pit_record_end *src, int64_t count) {
   if (dst->side.block == src->side.block && dst->layout == src->layout && is_dense(dst) &&
-      is_dense(src) && !dst->side.indices && !src->side.indices)
+      is_dense(src) && !dst->side.indices.at && !src->side.indices.at)
     return pit_abs(dst->side.first - src->side.first) < count;
   int64_t dst_low, dst_high, src_low, src_high;
   pit_array_span(&dst->memory, &dst_low, &dst_high);
@@ -135,15 +135,21 @@ static pit_status view_of_part(pit_array *view, const pit_record_end *end, pit_r
 /* Both ends are AoS or both are SoA, and at least one is dense. */
 static pit_status copy_views(const transfer *work, const pit_record_end *dst,
                              const pit_record_end *src, int64_t count) {
+  enum { PARTS_AT_ONCE = 64 };
+  pit_array to[PARTS_AT_ONCE], from[PARTS_AT_ONCE];
   pit_record_move move = move_between(work, dst, src, count);
-  for (int64_t next = 0; next < work->type->field_count;) {
+  for (int64_t next = 0, listed = 0; next < work->type->field_count;) {
     pit_record_part part = pit_next_part(&move, &next);
-    pit_array to, from;
-    PIT_TRY(view_of_part(&to, dst, part, count));
-    PIT_TRY(view_of_part(&from, src, part, count));
-    if (to.shape.rank > 1) PIT_TRY(pit_reshape(&from, &from, to.shape));
-    if (from.shape.rank > to.shape.rank) PIT_TRY(pit_reshape(&to, &to, from.shape));
-    PIT_TRY(pit_copy(&to, &from, work->stream));
+    pit_array *target = &to[listed], *source = &from[listed++];
+    PIT_TRY(view_of_part(target, dst, part, count));
+    PIT_TRY(view_of_part(source, src, part, count));
+    if (target->shape.rank > 1) PIT_TRY(pit_reshape(source, source, target->shape));
+    if (source->shape.rank > target->shape.rank)
+      PIT_TRY(pit_reshape(target, target, source->shape));
+    if (listed < PARTS_AT_ONCE && next < work->type->field_count) continue;
+    PIT_TRY(listed == 1 ? pit_copy(to, from, work->stream)
+                        : pit_copy_many(to, from, listed, work->stream));
+    listed = 0;
   }
   return PIT_OK;
 }
@@ -211,7 +217,8 @@ pit_status pit_transfer_records(const pit_record_end *dst, const pit_record_end 
                                 const pit_record_type *type, int64_t count, pit_stream stream) {
   if (count == 0) return PIT_OK;
   transfer work = {.dst = *dst, .src = *src, .type = type, .count = count, .stream = stream};
-  if (dst->layout == PIT_SOA && src->layout == PIT_SOA && !dst->side.indices && !src->side.indices)
+  if (dst->layout == PIT_SOA && src->layout == PIT_SOA && !dst->side.indices.at &&
+      !src->side.indices.at)
     return copy_views(&work, dst, src, count);
   PIT_TRY(refuse_capture(&work));
   bool overlaps = may_overlap(dst, src, count);

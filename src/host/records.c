@@ -8,17 +8,34 @@
 enum {
   /* A group stays in the first-level cache while its fields take turns. */
   GROUP_BYTES = 16 << 10,
+  FEWEST_RECORDS = 128, /* of a group, so that a column of large records is still whole lines */
   /* Less work than this does not pay for waking a thread. */
   TASK_BYTES = 256 << 10,
   TASK_INDICES = TASK_BYTES / sizeof(int64_t)
 };
 
 static int64_t records_in(int64_t size_bytes, const pit_record_move *move) {
-  return pit_max(size_bytes / move->type->size_bytes, 1);
+  return pit_max(size_bytes / move->type->size_bytes,
+                 pit_min(move->type->field_count, FEWEST_RECORDS));
 }
 
-static inline int64_t number_at(const pit_record_side *side, int64_t place) {
-  return side->indices ? side->indices[place] : side->first + place;
+/* Where one field is in AoS or SoA, or in one tile. */
+typedef struct {
+  char *base;
+  int64_t stride_bytes;
+} column;
+
+static bool is_tiled(const pit_record_side *side) {
+  return side->tile_shift != 0 && side->tile_shift != PIT_ONE_TILE;
+}
+
+/* From record `first` on, as far as `*count`, which is cut short where that record's tile ends. */
+static inline column column_from(const pit_record_side *side, int64_t first, int64_t *count,
+                                 int64_t record_bytes, pit_record_part part) {
+  if (is_tiled(side))
+    *count = pit_min(*count, side->tile_records - (first & (side->tile_records - 1)));
+  return (column){pit_field_address(side, record_bytes, part.offset_bytes, part.size_bytes, first),
+                  side->tile_shift == 0 ? record_bytes : part.size_bytes};
 }
 
 /* Inlined, so that a constant size becomes one load and one store. The sides come by value, where
@@ -26,10 +43,28 @@ static inline int64_t number_at(const pit_record_side *side, int64_t place) {
 static inline __attribute__((always_inline)) void
 move_sized(pit_record_side dst, pit_record_side src, int64_t count, int64_t record_bytes,
            int64_t offset_bytes, int64_t size_bytes) {
-  for (int64_t place = 0; place < count; place++)
-    memcpy(pit_field_address(&dst, record_bytes, offset_bytes, size_bytes, number_at(&dst, place)),
-           pit_field_address(&src, record_bytes, offset_bytes, size_bytes, number_at(&src, place)),
-           (size_t)size_bytes);
+  if (dst.indices.at || src.indices.at) {
+    for (int64_t place = 0; place < count; place++)
+      memcpy(pit_field_address(&dst, record_bytes, offset_bytes, size_bytes,
+                               pit_record_number(&dst, place)),
+             pit_field_address(&src, record_bytes, offset_bytes, size_bytes,
+                               pit_record_number(&src, place)),
+             (size_t)size_bytes);
+    return;
+  }
+  pit_record_part part = {offset_bytes, size_bytes};
+  for (int64_t done = 0, stretch; (stretch = count - done) > 0; done += stretch) {
+    column to = column_from(&dst, dst.first + done, &stretch, record_bytes, part);
+    column from = column_from(&src, src.first + done, &stretch, record_bytes, part);
+    if (to.stride_bytes == size_bytes && from.stride_bytes == size_bytes) {
+      memcpy(to.base, from.base, (size_t)(stretch * size_bytes));
+      continue;
+    }
+#pragma GCC unroll 4
+    for (int64_t place = 0; place < stretch; place++)
+      memcpy(to.base + place * to.stride_bytes, from.base + place * from.stride_bytes,
+             (size_t)size_bytes);
+  }
 }
 
 static void move_part(const pit_record_move *move, pit_record_part part, int64_t start,

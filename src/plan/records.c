@@ -69,8 +69,8 @@ static void list_columns(pit_records_arguments *arguments, const pit_record_move
 }
 
 static bool goes_in_batches(const pit_record_move *move) {
-  return holds_structs(&move->src) != holds_structs(&move->dst) && !move->src.indices &&
-         !move->dst.indices && move->type->field_count <= PIT_LAUNCH_COLUMNS &&
+  return holds_structs(&move->src) != holds_structs(&move->dst) && !move->src.indices.at &&
+         !move->dst.indices.at && move->type->field_count <= PIT_LAUNCH_COLUMNS &&
          move->type->size_bytes <= MAX_BATCHED_RECORD_BYTES &&
          !(move->keeps_padding && has_padding(move->type));
 }
@@ -103,13 +103,14 @@ static int64_t group_records(const pit_records_arguments *arguments) {
   return records >= PIT_ALIGNED_RECORDS ? records & -PIT_ALIGNED_RECORDS : pit_max(records, 1);
 }
 
-/* Where each column is a stream of its own, one at a time has the whole cache. Elsewhere the
- * columns of a group of records share sectors, and go together. */
+/* Where scattered records are taken from columns, or put there, one column at a time has the whole
+ * cache. Elsewhere the columns of a group of records share sectors or indices, and go together. */
 static void shape_groups(pit_launch *launch, pit_records_arguments *arguments) {
   arguments->block_records = (uint32_t)group_records(arguments);
   int64_t groups = pit_ceil_div(arguments->count, arguments->block_records);
   arguments->column_by_column =
-      arguments->dst.tile_shift == PIT_ONE_TILE && arguments->src.tile_shift == PIT_ONE_TILE;
+      arguments->dst.tile_shift == PIT_ONE_TILE && arguments->src.tile_shift == PIT_ONE_TILE &&
+      (arguments->dst.indices.scattered || arguments->src.indices.scattered);
   arguments->block_digit =
       pit_radix_of(arguments->column_by_column ? groups : arguments->column_count);
   launch->kernel = PIT_KERNEL_RECORDS;
@@ -154,7 +155,8 @@ static pit_status plan_range(const pit_record_move *move, int64_t start, int64_t
  * move that pays for a second launch, for the few that are left over. */
 static int64_t choose_bundle(const pit_record_move *move) {
   const pit_record_side *dst = &move->dst, *src = &move->src;
-  if (dst->indices || src->indices || move->count * move->type->size_bytes < pit_limits.tile_bytes)
+  if (dst->indices.at || src->indices.at ||
+      move->count * move->type->size_bytes < pit_limits.tile_bytes)
     return 1;
   return pit_alignment(dst->first | src->first | dst->tile_records | src->tile_records,
                        PIT_CHUNK_BYTES);

@@ -25,7 +25,7 @@ pit_record_side pit_record_side_of(void *block, int64_t capacity, pit_record_lay
 
 /* The same side without its first `count` records. */
 static inline pit_record_side pit_skip_records(pit_record_side side, int64_t count) {
-  if (side.indices) side.indices += count;
+  if (side.indices.at) side.indices.at += count * side.indices.size_bytes;
   side.first += count;
   return side;
 }
