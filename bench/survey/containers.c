@@ -107,7 +107,19 @@ static void copy_cuda_array(setting *at, const void *details) {
   PIT_CHECK(pit_cuda_array_free(&texels));
 }
 
-/* The caller's work is one `memcpy` for each chunk. */
+static void copy_each_chunk(pit_array dst, pit_array src, int64_t size_bytes, int64_t chunk_bytes) {
+  pit_array chunk = {.data = list_of(chunk_bytes, 1), .space = PIT_HOST};
+  for (; size_bytes > 0; size_bytes -= chunk_bytes) {
+    if (size_bytes < chunk_bytes) chunk_bytes = size_bytes;
+    raw_copy(&chunk, &src, chunk_bytes, NULL);
+    raw_copy(&dst, &chunk, chunk_bytes, NULL);
+    src.data = (char *)src.data + chunk_bytes;
+    dst.data = (char *)dst.data + chunk_bytes;
+  }
+  free(chunk.data);
+}
+
+/* The caller's own work is one `memcpy` for each chunk. */
 static void stream_chunks(setting *at, const void *details) {
   bool uploads = *(const bool *)details;
   const int64_t row_bytes = 11 * sizeof(float);
@@ -127,7 +139,8 @@ static void stream_chunks(setting *at, const void *details) {
     PIT_CHECK(pit_chunks_finish(chunks));
   }
   pit_chunks_destroy(chunks);
-  TIME_PEER(at, "cudaMemcpy") raw_copy(&dst, &src, shape.at[0] * row_bytes, at->stream);
+  if (at->size_bytes < 100 * MB) TIME_PEER(at, "cudaMemcpy each")
+  copy_each_chunk(dst, src, shape.at[0] * row_bytes, CHUNK_ROWS * row_bytes);
 }
 
 /* clang-format off */

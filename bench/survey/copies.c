@@ -4,7 +4,17 @@
 #include <math.h>
 
 /* How a source differs from a dense array. */
-typedef enum { AS_IS, INNER, REVERSED_AXES, FLIPPED_X, FLIPPED_Y, ALTERNATE_X, ROW, COLUMN } twist;
+typedef enum {
+  AS_IS,
+  INNER,
+  REVERSED_AXES,
+  FLIPPED_X,
+  FLIPPED_Y,
+  LATER_X,
+  ALTERNATE_X,
+  ROW,
+  COLUMN
+} twist;
 
 typedef struct {
   pit_dtype to, from;
@@ -35,6 +45,7 @@ static pit_array twisted(pit_array array, twist how) {
   case REVERSED_AXES: PIT_CHECK(pit_permute(&array, &array, reversed)); break;
   case FLIPPED_X: PIT_CHECK(pit_flip(&array, &array, last)); break;
   case FLIPPED_Y: PIT_CHECK(pit_flip(&array, &array, 0)); break;
+  case LATER_X: PIT_CHECK(pit_slice(&array, &array, last, 1, shape.at[last], 1)); break;
   case ALTERNATE_X: PIT_CHECK(pit_slice(&array, &array, last, 0, shape.at[last], 2)); break;
   case ROW:
   case COLUMN:
@@ -151,6 +162,8 @@ const entry copy_entries[] = {
   {"convert i8 to i16", copy, WITHIN, GB, HOW(PIT_I16, PIT_I8, 2, AS_IS, 0)},
   {"convert u8 to bool", copy, WITHIN, GB, HOW(PIT_BOOL, PIT_U8, 1, AS_IS, 0)},
   {"convert bf16 to f16", copy, WITHIN, GB, HOW(PIT_F16, PIT_BF16, 2, AS_IS, 0)},
+  {"convert f32 to u8", copy, WITHIN, GB, HOW(PIT_U8, PIT_F32, 2, AS_IS, 0)},
+  {"convert f64 to f16", copy, WITHIN, GB, HOW(PIT_F16, PIT_F64, 2, AS_IS, 0)},
   {"convert f64 to u32", copy, WITHIN, GB, HOW(PIT_U32, PIT_F64, 2, AS_IS, 0)},
   {"convert f32 to c64", copy, WITHIN, GB, HOW(PIT_C64, PIT_F32, 2, AS_IS, 0)},
   {"convert c128 to c64", copy, WITHIN, GB, HOW(PIT_C64, PIT_C128, 2, AS_IS, 0)},
@@ -158,6 +171,7 @@ const entry copy_entries[] = {
   {"transpose f32 to bf16", copy, WITHIN, GB, HOW(PIT_BF16, PIT_F32, 3, REVERSED_AXES, 0)},
   {"transpose u8 to f32, 3 planes", copy, USUAL, GB, HOW(PIT_F32, PIT_U8, 2, REVERSED_AXES, 3)},
   {"overlap, shift", overlap, EACH_SPACE, 16 * GB, HOW(PIT_F32, PIT_F32, 2, INNER, 0)},
+  {"overlap, shift along rows", overlap, WITHIN, GB, HOW(PIT_F32, PIT_F32, 2, LATER_X, 0)},
   {"overlap, rows reversed", overlap, WITHIN, GB, HOW(PIT_F32, PIT_F32, 2, FLIPPED_Y, 0)},
   {"overlap, transpose", overlap, WITHIN, GB, HOW(PIT_F64, PIT_F64, 2, REVERSED_AXES, 0)},
   {"fill, dense", fill, EACH_SPACE, 16 * GB, HOW(PIT_F32, PIT_F32, 1, AS_IS, 0)},

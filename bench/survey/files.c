@@ -10,7 +10,7 @@
 
 typedef struct {
   char path[4096];
-  pit_array src, dst, host; /* pitched, pitched, and the peers' buffer */
+  pit_array src, dst, host; /* the last is the peers' buffer */
   int64_t size_bytes;
 } subject;
 
@@ -25,8 +25,10 @@ static subject make_subject(const setting *at) {
   subject made;
   name_file(made.path);
   pit_dims shape = odd_shape(3, at->size_bytes / (int64_t)sizeof(float));
-  made.src = operand_of(at, SOURCE, PIT_F32, shape, NULL);
-  made.dst = operand_of(at, TARGET, PIT_F32, shape, NULL);
+  /* In host memory the library and its peers get the same dense arrays. */
+  pit_alloc_options options = {.pitch = on_gpu(at->to) ? PIT_PITCH_AUTO : PIT_PITCH_DENSE};
+  made.src = operand_of(at, SOURCE, PIT_F32, shape, &options);
+  made.dst = operand_of(at, TARGET, PIT_F32, shape, &options);
   made.size_bytes = pit_count(&made.src) * (int64_t)sizeof(float);
   if (on_gpu(at->to)) prepare_operands(PIT_HOST, at->size_bytes);
   made.host = on_gpu(at->to) ? arena_of(PIT_HOST, TARGET, made.size_bytes) : made.dst;
