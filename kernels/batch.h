@@ -2,6 +2,7 @@
 #ifndef PIT_KERNELS_BATCH_H
 #define PIT_KERNELS_BATCH_H
 
+#include "convert_rows.h"
 #include "copy_rows.h"
 
 /* As many as fit the 4 KiB of parameters that every driver takes. */
@@ -12,6 +13,7 @@ typedef struct {
   uint8_t first_axis;
   uint8_t ragged; /* chunks, not words */
   uint8_t grain;
+  uint16_t dst_dtype, src_dtype;
 } pit_batch_entry;
 
 typedef struct {
@@ -22,8 +24,8 @@ typedef struct {
 } pit_batch_arguments;
 
 PIT_INLINE bool pit_batch_body(const pit_batch_arguments *arguments, pit_thread at, uint32_t phase,
-                               int variant) {
-  (void)phase, (void)variant;
+                               int converts) {
+  (void)phase;
   int found = 0;
   PIT_UNROLL
   for (int step = PIT_BATCH_COPIES / 2; step > 0; step /= 2)
@@ -31,6 +33,10 @@ PIT_INLINE bool pit_batch_body(const pit_batch_arguments *arguments, pit_thread 
   at.block -= arguments->first_block[found];
   const pit_batch_entry *entry = &arguments->entries[found];
   const pit_walk_axis *axes = &arguments->axes[entry->first_axis];
+  if (converts) {
+    pit_convert_elements(&entry->rows, axes, at, entry->dst_dtype, entry->src_dtype);
+    return false;
+  }
   switch (entry->ragged ? -entry->grain : entry->grain) {
   case 16: pit_copy_words(&entry->rows, axes, at, 16); break;
   case 8: pit_copy_words(&entry->rows, axes, at, 8); break;

@@ -1,12 +1,14 @@
-/* Converts rows: a vector at a time for the common pairs, else element by element. */
+/* Converts rows: a vector at a time where elements are aligned, else one by one. */
 #ifndef PIT_KERNELS_CONVERT_ROWS_H
 #define PIT_KERNELS_CONVERT_ROWS_H
 
 #include "array/convert.h"
 #include "rows.h"
 
-/* A pair of dtypes as one kernel variant. */
+/* A pair of dtypes, or of sizes, as one kernel variant. */
 #define PIT_PAIR(to, from) ((to) << 16 | (from))
+#define PIT_PAIR_TO(pair) ((pair) >> 16)
+#define PIT_PAIR_FROM(pair) ((pair)&0xffff)
 
 PIT_INLINE pit_chunk pit_convert_chunk(pit_chunk value, pit_dtype to, pit_dtype from) {
   pit_bits bits = {(uint64_t)value.word[1] << 32 | value.word[0],
@@ -17,20 +19,64 @@ PIT_INLINE pit_chunk pit_convert_chunk(pit_chunk value, pit_dtype to, pit_dtype 
   return result;
 }
 
-/* The elements in a slot of a common pair: a chunk's worth on the wider side. */
-PIT_INLINE int pit_pair_lanes(pit_dtype to, pit_dtype from) {
-  return PIT_CHUNK_BYTES / (int)PIT_DTYPE_BYTES(to > from ? to : from);
+enum { PIT_MOST_LANES = 4, PIT_WIDEST_LANE_BYTES = 8 };
+
+/* The elements in a vector: at most a chunk's worth on the wider side. */
+PIT_INLINE int pit_lanes(int to_bytes, int from_bytes) {
+  return to_bytes > 4 || from_bytes > 4 ? 2 : PIT_MOST_LANES;
 }
 
-/* Elements are aligned to their size on both sides. */
-PIT_INLINE bool pit_convert_pair_body(const pit_rows_arguments *arguments, pit_thread at,
-                                      uint32_t phase, int pair) {
+typedef struct {
+  pit_chunk lanes[PIT_MOST_SLOTS][PIT_MOST_LANES], results[PIT_MOST_SLOTS];
+} pit_vectors;
+
+PIT_INLINE void pit_convert_vectors(pit_vectors *work, pit_dtype to, pit_dtype from) {
+  const int to_bytes = (int)PIT_DTYPE_BYTES(to),
+            lanes = pit_lanes(to_bytes, (int)PIT_DTYPE_BYTES(from));
+  PIT_UNROLL
+  for (int mine = 0; mine < pit_slots_per_thread(lanes * to_bytes, to_bytes); mine++) {
+    PIT_UNROLL
+    for (int lane = 0; lane < lanes; lane++)
+      pit_insert(&work->results[mine], lane, to_bytes,
+                 pit_convert_chunk(work->lanes[mine][lane], to, from));
+  }
+}
+
+/* On the GPU each pair of dtypes has a branch in which both are constants, and a kernel keeps the
+ * branches of its own sizes. Tests for the dtypes at each element would take longer than memory. */
+PIT_INLINE void pit_convert_by_pair(pit_vectors *work, pit_dtype to, pit_dtype from, int sizes) {
+#ifdef __CUDA_ARCH__
+#define PIT_TRY_PAIR(TO, FROM)                                                                     \
+  if (PIT_##TO != PIT_##FROM &&                                                                    \
+      sizes == PIT_PAIR(PIT_DTYPE_BYTES(PIT_##TO), PIT_DTYPE_BYTES(PIT_##FROM)) &&                 \
+      to == PIT_##TO && from == PIT_##FROM)                                                        \
+    return pit_convert_vectors(work, PIT_##TO, PIT_##FROM);
+  /* clang-format off */
+#define PIT_TRY_TO(TO) \
+  PIT_TRY_PAIR(TO, F32) PIT_TRY_PAIR(TO, F64) PIT_TRY_PAIR(TO, F16) PIT_TRY_PAIR(TO, BF16) \
+  PIT_TRY_PAIR(TO, I8) PIT_TRY_PAIR(TO, I16) PIT_TRY_PAIR(TO, I32) PIT_TRY_PAIR(TO, I64) \
+  PIT_TRY_PAIR(TO, U8) PIT_TRY_PAIR(TO, U16) PIT_TRY_PAIR(TO, U32) PIT_TRY_PAIR(TO, U64) \
+  PIT_TRY_PAIR(TO, BOOL)
+  PIT_TRY_TO(F32) PIT_TRY_TO(F64) PIT_TRY_TO(F16) PIT_TRY_TO(BF16) PIT_TRY_TO(C64)
+  PIT_TRY_TO(I8) PIT_TRY_TO(I16) PIT_TRY_TO(I32) PIT_TRY_TO(I64)
+  PIT_TRY_TO(U8) PIT_TRY_TO(U16) PIT_TRY_TO(U32) PIT_TRY_TO(U64) PIT_TRY_TO(BOOL)
+  /* clang-format on */
+#undef PIT_TRY_TO
+#undef PIT_TRY_PAIR
+#else
+  (void)sizes;
+  pit_convert_vectors(work, to, from);
+#endif
+}
+
+/* Elements are aligned to their size on both sides. The variant is the pair of their sizes. */
+PIT_INLINE bool pit_convert_sizes_body(const pit_rows_arguments *arguments, pit_thread at,
+                                       uint32_t phase, int sizes) {
   (void)phase;
-  const pit_dtype to = pair >> 16, from = pair & 0xffff;
-  const int to_bytes = (int)PIT_DTYPE_BYTES(to), from_bytes = (int)PIT_DTYPE_BYTES(from);
-  const int lanes = pit_pair_lanes(to, from), slot_bytes = lanes * to_bytes;
+  const int to_bytes = PIT_PAIR_TO(sizes), from_bytes = PIT_PAIR_FROM(sizes);
+  const int lanes = pit_lanes(to_bytes, from_bytes), slot_bytes = lanes * to_bytes;
   pit_slot slots[PIT_MOST_SLOTS];
-  pit_chunk values[PIT_MOST_SLOTS][4];
+  pit_vectors work;
   const int count =
       pit_find_slots(slots, &arguments->rows, arguments->axes, at, slot_bytes, to_bytes);
   PIT_UNROLL
@@ -38,22 +84,18 @@ PIT_INLINE bool pit_convert_pair_body(const pit_rows_arguments *arguments, pit_t
     const pit_slot *slot = &slots[mine];
     const char *src =
         slot->src_row + (uint64_t)slot->start / (uint64_t)to_bytes * (uint64_t)from_bytes;
+    work.results[mine] = pit_one_word(0);
     PIT_UNROLL
     for (int lane = 0; lane < lanes; lane++) {
       bool wanted = slot->live && (lane == 0 || !slot->edge);
-      values[mine][lane] = wanted ? pit_load(src + lane * from_bytes, from_bytes) : pit_one_word(0);
+      work.lanes[mine][lane] =
+          wanted ? pit_load(src + lane * from_bytes, from_bytes) : pit_one_word(0);
     }
   }
+  pit_convert_by_pair(&work, arguments->dst_dtype, arguments->src_dtype, sizes);
   PIT_UNROLL
-  for (int mine = 0; mine < count; mine++) {
-    const pit_slot *slot = &slots[mine];
-    if (!slot->live) continue;
-    pit_chunk result = pit_one_word(0);
-    PIT_UNROLL
-    for (int lane = 0; lane < lanes; lane++)
-      pit_insert(&result, lane, to_bytes, pit_convert_chunk(values[mine][lane], to, from));
-    pit_store_slot(slot, result, slot_bytes, to_bytes);
-  }
+  for (int mine = 0; mine < count; mine++)
+    if (slots[mine].live) pit_store_slot(&slots[mine], work.results[mine], slot_bytes, to_bytes);
   return false;
 }
 
@@ -96,14 +138,12 @@ PIT_INLINE void pit_store_element(char *address, pit_chunk value, int bytes) {
 }
 
 /* Any pair, at any alignment. A slot is one element, found as if elements had one byte. */
-PIT_INLINE bool pit_convert_any_body(const pit_rows_arguments *arguments, pit_thread at,
-                                     uint32_t phase, int variant) {
-  (void)phase, (void)variant;
-  const pit_dtype to = arguments->dst_dtype, from = arguments->src_dtype;
+PIT_INLINE void pit_convert_elements(const pit_rows *rows, const pit_walk_axis *axes, pit_thread at,
+                                     pit_dtype to, pit_dtype from) {
   const int to_bytes = (int)PIT_DTYPE_BYTES(to), from_bytes = (int)PIT_DTYPE_BYTES(from);
   pit_slot slots[PIT_MOST_SLOTS];
   pit_chunk values[PIT_MOST_SLOTS];
-  const int count = pit_find_slots(slots, &arguments->rows, arguments->axes, at, 1, 1);
+  const int count = pit_find_slots(slots, rows, axes, at, 1, 1);
   PIT_UNROLL
   for (int mine = 0; mine < count; mine++) {
     const pit_slot *slot = &slots[mine];
@@ -118,6 +158,13 @@ PIT_INLINE bool pit_convert_any_body(const pit_rows_arguments *arguments, pit_th
       pit_store_element(slot->dst + slot->start * (to_bytes - 1),
                         pit_convert_chunk(values[mine], to, from), to_bytes);
   }
+}
+
+PIT_INLINE bool pit_convert_any_body(const pit_rows_arguments *arguments, pit_thread at,
+                                     uint32_t phase, int variant) {
+  (void)phase, (void)variant;
+  pit_convert_elements(&arguments->rows, arguments->axes, at, arguments->dst_dtype,
+                       arguments->src_dtype);
   return false;
 }
 

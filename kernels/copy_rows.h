@@ -76,6 +76,31 @@ PIT_INLINE bool pit_words_body(const pit_rows_arguments *arguments, pit_thread a
   return false;
 }
 
+/* As pit_words_body, but the two sides trade their words. */
+PIT_INLINE bool pit_swap_body(const pit_rows_arguments *arguments, pit_thread at, uint32_t phase,
+                              int word_bytes) {
+  (void)phase;
+  pit_slot slots[PIT_MOST_SLOTS];
+  pit_chunk values[PIT_MOST_SLOTS][2];
+  const int count =
+      pit_find_slots(slots, &arguments->rows, arguments->axes, at, word_bytes, word_bytes);
+  PIT_UNROLL
+  for (int mine = 0; mine < count; mine++) {
+    const pit_slot *slot = &slots[mine];
+    values[mine][0] =
+        slot->live ? pit_load(slot->src_row + slot->start, word_bytes) : pit_one_word(0);
+    values[mine][1] = slot->live ? pit_load(slot->dst, word_bytes) : pit_one_word(0);
+  }
+  PIT_UNROLL
+  for (int mine = 0; mine < count; mine++) {
+    const pit_slot *slot = &slots[mine];
+    if (!slot->live) continue;
+    pit_store(slot->dst, values[mine][0], word_bytes);
+    pit_store((char *)slot->src_row + slot->start, values[mine][1], word_bytes);
+  }
+  return false;
+}
+
 PIT_INLINE bool pit_chunks_body(const pit_rows_arguments *arguments, pit_thread at, uint32_t phase,
                                 int grain) {
   (void)phase;

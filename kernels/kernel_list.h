@@ -23,26 +23,39 @@
   X(name##_8, Arguments, body, 8)                                                                  \
   X(name##_16, Arguments, body, 16)
 
-#define PIT_PAIR_KERNEL(X, to, from)                                                               \
-  X(from##_TO_##to, pit_rows_arguments, pit_convert_pair_body, PIT_PAIR(PIT_##to, PIT_##from))
+#define PIT_CONVERT_KERNEL(X, to, from)                                                            \
+  X(CONVERT_##from##_TO_##to, pit_rows_arguments, pit_convert_sizes_body, PIT_PAIR(to, from))
+#define PIT_CONVERT_KERNELS_TO(X, to)                                                              \
+  PIT_CONVERT_KERNEL(X, to, 1)                                                                     \
+  PIT_CONVERT_KERNEL(X, to, 2) PIT_CONVERT_KERNEL(X, to, 4) PIT_CONVERT_KERNEL(X, to, 8)
 
-/* The conversions that have a kernel of their own. One side of each has 4 or 8 bytes. */
-#define PIT_PAIR_KERNELS(X)                                                                        \
-  PIT_PAIR_KERNEL(X, F64, F32)                                                                     \
-  PIT_PAIR_KERNEL(X, F32, F64)                                                                     \
-  PIT_PAIR_KERNEL(X, F16, F32)                                                                     \
-  PIT_PAIR_KERNEL(X, F32, F16)                                                                     \
-  PIT_PAIR_KERNEL(X, BF16, F32)                                                                    \
-  PIT_PAIR_KERNEL(X, F32, BF16)                                                                    \
-  PIT_PAIR_KERNEL(X, F32, U8)                                                                      \
-  PIT_PAIR_KERNEL(X, F32, U16)                                                                     \
-  PIT_PAIR_KERNEL(X, F32, I16)                                                                     \
-  PIT_PAIR_KERNEL(X, F32, I32)                                                                     \
-  PIT_PAIR_KERNEL(X, I64, I32)                                                                     \
-  PIT_PAIR_KERNEL(X, I32, I64)
+/* One for each pair of element sizes from 1 to 8 bytes, in the order of the destination's. */
+#define PIT_CONVERT_KERNELS(X)                                                                     \
+  PIT_CONVERT_KERNELS_TO(X, 1)                                                                     \
+  PIT_CONVERT_KERNELS_TO(X, 2) PIT_CONVERT_KERNELS_TO(X, 4) PIT_CONVERT_KERNELS_TO(X, 8)
+
+#define PIT_PAIR_TILE_KERNEL(X, to, from)                                                          \
+  X(TILE_##from##_TO_##to, pit_tile_arguments, pit_tile_body, PIT_PAIR(PIT_##to, PIT_##from))
+
+/* The conversions that a tile makes as it permutes. One side of each has 4 or 8 bytes. */
+#define PIT_PAIR_TILE_KERNELS(X)                                                                   \
+  PIT_PAIR_TILE_KERNEL(X, F64, F32)                                                                \
+  PIT_PAIR_TILE_KERNEL(X, F32, F64)                                                                \
+  PIT_PAIR_TILE_KERNEL(X, F16, F32)                                                                \
+  PIT_PAIR_TILE_KERNEL(X, F32, F16)                                                                \
+  PIT_PAIR_TILE_KERNEL(X, BF16, F32)                                                               \
+  PIT_PAIR_TILE_KERNEL(X, F32, BF16)                                                               \
+  PIT_PAIR_TILE_KERNEL(X, F32, U8)                                                                 \
+  PIT_PAIR_TILE_KERNEL(X, U8, F32)                                                                 \
+  PIT_PAIR_TILE_KERNEL(X, F32, U16)                                                                \
+  PIT_PAIR_TILE_KERNEL(X, F32, I16)                                                                \
+  PIT_PAIR_TILE_KERNEL(X, F32, I32)                                                                \
+  PIT_PAIR_TILE_KERNEL(X, I64, I32)                                                                \
+  PIT_PAIR_TILE_KERNEL(X, I32, I64)
 
 #define PIT_MOVE_KERNELS(X)                                                                        \
   PIT_KERNELS_BY_SIZE(X, WORDS, pit_rows_arguments, pit_words_body)                                \
+  PIT_KERNELS_BY_SIZE(X, SWAP, pit_rows_arguments, pit_swap_body)                                  \
   X(CHUNKS_1, pit_rows_arguments, pit_chunks_body, 1)                                              \
   X(CHUNKS_4, pit_rows_arguments, pit_chunks_body, 4)                                              \
   X(FILL_1, pit_fill_arguments, pit_fill_body, 1)                                                  \
@@ -50,7 +63,8 @@
   PIT_KERNELS_BY_SIZE(X, TILE, pit_tile_arguments, pit_tile_body)                                  \
   PIT_KERNELS_BY_SIZE(X, GAP_TILE, pit_tile_arguments, pit_gap_tile_body)                          \
   X(TABLE, pit_table_arguments, pit_table_body, 0)                                                 \
-  X(BATCH, pit_batch_arguments, pit_batch_body, 0)                                                 \
+  X(BATCH, pit_batch_arguments, pit_batch_body, false)                                             \
+  X(CONVERTING_BATCH, pit_batch_arguments, pit_batch_body, true)                                   \
   PIT_KERNELS_BY_SIZE(X, HALO, pit_halo_arguments, pit_halo_body)                                  \
   X(SHORT_ROWS_F32, pit_reduce_arguments, pit_short_rows_body, PIT_F32)                            \
   X(SHORT_ROWS_F64, pit_reduce_arguments, pit_short_rows_body, PIT_F64)                            \
@@ -58,7 +72,8 @@
   X(SPLIT_RECORDS, pit_records_arguments, pit_record_batch_body, true)                             \
   X(JOIN_RECORDS, pit_records_arguments, pit_record_batch_body, false)                             \
   X(CHECK_INDICES, pit_index_check, pit_indices_body, 0)                                           \
-  PIT_PAIR_KERNELS(X)                                                                              \
+  PIT_PAIR_TILE_KERNELS(X)                                                                         \
+  PIT_CONVERT_KERNELS(X)                                                                           \
   X(CONVERT, pit_rows_arguments, pit_convert_any_body, 0)
 
 #define PIT_FIXED_KERNEL(X, dtype, term)                                                           \

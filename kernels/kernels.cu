@@ -1,8 +1,17 @@
 /* The kernels that move data. */
 #include "define.h"
 
+/* Launch bounds, of which 0 sets none. Where a multiprocessor holds 2048 threads, tiles need them
+ * all, and one register more than 32 would cost a quarter. */
+template <typename Arguments> constexpr int most_threads = 0;
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+template <> constexpr int most_threads<pit_tile_arguments> = 512;
+#endif
+template <typename Arguments> constexpr int fewest_blocks = most_threads<Arguments> > 0 ? 4 : 0;
+
 #define DEFINE_KERNEL(name, Arguments, body, variant)                                              \
-  PIT_DEFINE_KERNEL(name, Arguments, body, variant, )
+  PIT_DEFINE_KERNEL(name, Arguments, body, variant,                                                \
+                    __launch_bounds__(most_threads<Arguments>, fewest_blocks<Arguments>))
 PIT_MOVE_KERNELS(DEFINE_KERNEL)
 
 const void *pit_kernel_function(pit_kernel kernel) {

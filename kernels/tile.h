@@ -17,7 +17,8 @@
 
 enum {
   /* A tile has under 2^16 units, so each side of it has fewer than 16 axes of 2 or more. */
-  PIT_TILE_AXES = 32
+  PIT_TILE_AXES = 32,
+  PIT_TILE_COPIES = 32 /* Moves that differ only in their addresses share a launch. */
 };
 
 typedef struct {
@@ -70,11 +71,13 @@ typedef struct {
   int32_t trimmed_axis; /* of the grid, or -1: its tiles overlap, and write whole sectors only */
   pit_grid_axis grid[PIT_MAX_RANK + 1];
   pit_tile_axis axes[PIT_TILE_AXES];
+  pit_offsets copies[PIT_TILE_COPIES]; /* from the first; the slowest axis of the grid */
 } pit_tile_arguments;
 
 typedef struct {
   int64_t dst, src;
   bool skips_heads, skips_tails, near_span_end;
+  pit_span src_span;
 } pit_tile_origin;
 
 /* A table entry: the global offset, above 16 bits of offset in shared memory. */
@@ -106,7 +109,7 @@ PIT_INLINE void pit_make_row_table(const pit_tile_arguments *tile, const pit_til
 }
 
 PIT_INLINE pit_tile_origin pit_find_origin(const pit_tile_arguments *tile, uint32_t number) {
-  pit_tile_origin origin = {0, 0, false, false, false};
+  pit_tile_origin origin = {0, 0, false, false, false, {0, 0}};
   PIT_NO_UNROLL
   for (int place = 0; place < tile->grid_rank; place++) {
     const pit_grid_axis *axis = &tile->grid[place];
@@ -121,7 +124,16 @@ PIT_INLINE pit_tile_origin pit_find_origin(const pit_tile_arguments *tile, uint3
   uintptr_t src = (uintptr_t)(tile->src + origin.src);
   origin.near_span_end = src + (uintptr_t)tile->src_low < tile->src_span.low ||
                          src + (uintptr_t)tile->src_high > tile->src_span.high;
+  origin.src_span.low = tile->src_span.low + (uintptr_t)tile->copies[number].src;
+  origin.src_span.high = tile->src_span.high + (uintptr_t)tile->copies[number].src;
+  origin.dst += tile->copies[number].dst;
+  origin.src += tile->copies[number].src;
   return origin;
+}
+
+/* Every thread finds the origin here once pit_begin_tile and a barrier are past. */
+PIT_INLINE pit_tile_origin *pit_shared_origin(const pit_tile_arguments *tile, pit_thread at) {
+  return (pit_tile_origin *)(void *)(at.shared + tile->origin);
 }
 
 PIT_INLINE void pit_fetch_within(unsigned char *shared, const char *address, pit_span span) {
@@ -134,6 +146,7 @@ PIT_INLINE void pit_load_tile(const pit_tile_arguments *tile, pit_tile_origin or
                               pit_thread at) {
   const pit_tile_side *side = &tile->from;
   const int64_t *table = (const int64_t *)(void *)(at.shared + side->rows.table);
+  const pit_span *span = &pit_shared_origin(tile, at)->src_span;
   const char *first = tile->src + origin.src;
   const uint32_t first_skew = pit_low_bits(first, PIT_CHUNK_BYTES - 1);
   const uint32_t slots = side->rows.count * side->row_slots.value;
@@ -147,10 +160,10 @@ PIT_INLINE void pit_load_tile(const pit_tile_arguments *tile, pit_tile_origin or
     if (start >= side->run_bytes) continue;
     unsigned char *shared =
         at.shared + pit_swizzle(tile, first_skew + (uint16_t)entry + (uint32_t)start);
-    if (!origin.near_span_end || pit_span_holds(tile->src_span, src + start, PIT_CHUNK_BYTES))
+    if (!origin.near_span_end || pit_span_holds(*span, src + start, PIT_CHUNK_BYTES))
       pit_fetch(shared, src + start);
     else
-      pit_fetch_within(shared, src + start, tile->src_span);
+      pit_fetch_within(shared, src + start, *span);
   }
 }
 
@@ -169,11 +182,6 @@ PIT_INLINE pit_tile_row pit_find_row(const pit_tile_arguments *tile, pit_tile_or
   row.offset = pit_low_bits(tile->src + origin.src, PIT_CHUNK_BYTES - 1) + (uint16_t)entry;
   row.parts = pit_split_row(row.dst, tile->to.run_bytes);
   return row;
-}
-
-/* Every thread finds the origin here once pit_begin_tile and a barrier are past. */
-PIT_INLINE pit_tile_origin *pit_shared_origin(const pit_tile_arguments *tile, pit_thread at) {
-  return (pit_tile_origin *)(void *)(at.shared + tile->origin);
 }
 
 /* What pit_load_tile needs. It touches no global memory. */

@@ -181,6 +181,14 @@ PIT_CONVERT_INLINE uint32_t pit_gpu_through_f32(uint64_t bits, pit_dtype to, pit
   return pit_is_float(from) && value != value ? (uint32_t)pit_quiet_nan(to) : result;
 }
 
+/* The integers that f64 rounds are all infinite in f16. */
+PIT_CONVERT_INLINE uint32_t pit_gpu_half_through_f64(uint64_t bits, pit_dtype from) {
+  double value = pit_gpu_to_f64(bits, from);
+  uint16_t half;
+  PIT_CVT(".rn.f16.f64", "h", half, "d", value);
+  return value != value ? (uint32_t)pit_quiet_nan(PIT_F16) : half;
+}
+
 /* From a float to an integer of up to 32 bits, which f64 holds exactly. */
 PIT_CONVERT_INLINE uint32_t pit_gpu_to_integer(uint64_t bits, pit_dtype to, pit_dtype from) {
   bool is_signed = PIT_DTYPE_KIND(to) == PIT_KIND_SIGNED;
@@ -208,6 +216,7 @@ PIT_CONVERT_INLINE uint64_t pit_convert_real(uint64_t bits, pit_dtype to, pit_dt
   }
   if (to == PIT_F32 || (pit_is_float(to) && pit_fits_f32(from)))
     return pit_gpu_through_f32(bits, to, from);
+  if (to == PIT_F16) return pit_gpu_half_through_f64(bits, from);
   if (!pit_is_float(to) && PIT_DTYPE_BYTES(to) <= 4) return pit_gpu_to_integer(bits, to, from);
 #endif
   pit_exact value = pit_widen(bits, from);

@@ -1,4 +1,5 @@
-/* Moves that leave a GPU: to and from pageable memory, and between two GPUs. Only the calling thread calls CUDA. */
+/* Moves that leave a GPU: to and from pageable memory, and between two GPUs. Only the calling
+ * thread calls CUDA. */
 #include "device/launch.h"
 #include "device/pipeline.h"
 #include "host/host.h"

@@ -42,12 +42,16 @@ static void explain_direct(pit_text *text, const pit_route *route, const pit_mov
 }
 
 static void explain_overlap(pit_text *text, const pit_route *route, const pit_move *move) {
+  if (pit_swaps_in_place(route, move)) {
+    pit_append(text, "GPU: the arrays overlap, and their elements trade places");
+    return;
+  }
   pit_schedule schedule;
-  pit_schedule_overlap(&schedule, move);
+  pit_schedule_overlap(&schedule, move, pit_on_cpu(route));
   pit_append(text,
-             "held back: the arrays may overlap, so %" PRId64 " pieces go through %" PRId64
+             "held back: the arrays may overlap, so %d pieces take turns, with %" PRId64
              " bytes of scratch\n",
-             schedule.pieces.count, schedule.scratch_bytes);
+             schedule.piece_count, schedule.scratch_bytes);
   pit_move leg;
   pit_turn_move(&leg, &schedule, 0, buffer);
   explain_direct(text, route, &leg);

@@ -1,4 +1,4 @@
-/* Thousands of copies planned once, as a single launch on one GPU or a single pass on the CPU.
+/* Thousands of copies planned once, as a few launches on one GPU or a single pass on the CPU.
  * Unlike a pit_plan it trusts its caller that they may run in any order, and owns device memory. */
 #ifndef PIT_OPS_FUSED_H
 #define PIT_OPS_FUSED_H
@@ -8,7 +8,7 @@
 typedef struct pit_fused pit_fused;
 
 /* The arrays are valid and have elements. `*out` is left alone unless all are in PIT_HOST, or else
- * one GPU holds them all, nothing is converted, and they fit a launch. `stores` is for the CPU.
+ * one GPU holds them all and nothing is converted. `stores` is for the CPU.
  */
 PIT_PRIVATE_API pit_status pit_fused_create(pit_fused **out, const pit_array *dst,
                                             const pit_array *src, int64_t count, pit_stores stores);

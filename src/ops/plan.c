@@ -24,8 +24,23 @@ static void *list_of(int64_t count, size_t item_bytes) {
   return reallocarray(NULL, (size_t)pit_max(count, 1), item_bytes);
 }
 
-static pit_status no_room(int64_t count) {
-  return pit_fail(PIT_ERROR_MEMORY, "no memory to plan %" PRId64 " copies", count);
+/* `groups` has room for `count`. */
+static pit_status list_stages(pit_plan *plan, pit_group *groups, const pit_array *dst,
+                              const pit_array *src, int64_t count) {
+  int64_t listed = 0;
+  for (int64_t copy = 0; copy < count; copy++) {
+    pit_status status = pit_group_of(&groups[listed], &plan->moves[listed], &dst[copy], &src[copy]);
+    if (status != PIT_OK) {
+      pit_prefix_error("copy %" PRId64, copy);
+      return status;
+    }
+    listed += groups[listed].count;
+  }
+  listed = pit_join_groups(groups, listed);
+  if (!(plan->stages = list_of(listed, sizeof *plan->stages))) return pit_no_room_to_plan(count);
+  for (; plan->stage_count < listed; plan->stage_count++)
+    plan->stages[plan->stage_count] = (pit_stage){.group = groups[plan->stage_count]};
+  return PIT_OK;
 }
 
 static pit_status make_stages(pit_plan *plan, const pit_array *dst, const pit_array *src,
@@ -35,23 +50,12 @@ static pit_status make_stages(pit_plan *plan, const pit_array *dst, const pit_ar
   if (count == 0) return PIT_OK;
   PIT_REQUIRE(dst);
   PIT_REQUIRE(src);
-  pit_move *move = plan->moves = list_of(count, sizeof *plan->moves);
-  plan->stages = list_of(count, sizeof *plan->stages);
-  if (!plan->moves || !plan->stages) return no_room(count);
-  for (int64_t copy = 0; copy < count; copy++) {
-    pit_group next;
-    pit_status status = pit_group_of(&next, move, &dst[copy], &src[copy]);
-    if (status != PIT_OK) {
-      pit_prefix_error("copy %" PRId64, copy);
-      return status;
-    }
-    if (next.count == 0) continue;
-    move++;
-    if (plan->stage_count == 0 ||
-        !pit_group_absorb(&plan->stages[plan->stage_count - 1].group, &next))
-      plan->stages[plan->stage_count++] = (pit_stage){.group = next};
-  }
-  return PIT_OK;
+  plan->moves = list_of(count, sizeof *plan->moves);
+  pit_group *groups = list_of(count, sizeof *groups);
+  pit_status status = plan->moves && groups ? list_stages(plan, groups, dst, src, count)
+                                            : pit_no_room_to_plan(count);
+  free(groups);
+  return status;
 }
 
 static pit_status copy_many(const pit_array *dst, const pit_array *src, int64_t count,
@@ -68,19 +72,6 @@ pit_status pit_copy_many(const pit_array *dst, const pit_array *src, int64_t cou
   PIT_OPERATION(copy_many(dst, src, count, stream));
 }
 
-static pit_status keep_launch(void *context, const pit_launch *launch) {
-  pit_stage *stage = context;
-  int64_t count = stage->launch_count;
-  if ((count & (count - 1)) == 0) { /* The room doubles at each power of two. */
-    pit_launch *launches =
-        reallocarray(stage->launches, (size_t)pit_max(2 * count, 1), sizeof *launches);
-    if (!launches) return no_room(stage->group.count);
-    stage->launches = launches;
-  }
-  stage->launches[stage->launch_count++] = *launch;
-  return PIT_OK;
-}
-
 /* Launches through scratch or staging memory depend on its address, which differs at each run. */
 static bool has_fixed_launches(const pit_group *group) {
   if (group->route.carrier != PIT_BY_GPU || group->route.overlaps) return false;
@@ -93,16 +84,14 @@ static pit_status prepare(pit_plan *plan, const pit_array *dst, const pit_array 
                           int64_t count) {
   PIT_TRY(make_stages(plan, dst, src, count));
   plan->allocations = list_of(count, 2 * sizeof *plan->allocations);
-  if (!plan->allocations) return no_room(count);
+  if (!plan->allocations) return pit_no_room_to_plan(count);
   for (int64_t copy = 0; copy < count; copy++) {
     plan->allocations[plan->allocation_count++] = dst[copy].allocation;
     plan->allocations[plan->allocation_count++] = src[copy].allocation;
   }
   for (int64_t number = 0; number < plan->stage_count; number++) {
     pit_stage *stage = &plan->stages[number];
-    if (has_fixed_launches(&stage->group))
-      PIT_TRY(pit_plan_launches(stage->group.moves, stage->group.count, stage->group.route.link,
-                                (pit_launch_sink){keep_launch, stage}));
+    if (has_fixed_launches(&stage->group)) PIT_TRY(pit_keep_launches(stage));
   }
   return PIT_OK;
 }
@@ -111,7 +100,7 @@ static pit_status create(pit_plan **out, const pit_array *dst, const pit_array *
                          int64_t count) {
   PIT_REQUIRE(out);
   pit_plan *plan = calloc(1, sizeof *plan);
-  if (!plan) return no_room(count);
+  if (!plan) return pit_no_room_to_plan(count);
   pit_status status = prepare(plan, dst, src, count);
   if (status == PIT_OK)
     *out = plan;

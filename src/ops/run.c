@@ -11,6 +11,24 @@ static int place_of(const pit_route *route) {
   return pit_on_cpu(route) ? HOST : route->device & (PIT_MAX_DEVICES - 1);
 }
 
+static pit_status keep_launch(void *context, const pit_launch *launch) {
+  pit_stage *stage = context;
+  int64_t count = stage->launch_count;
+  if ((count & (count - 1)) == 0) { /* The room doubles at each power of two. */
+    pit_launch *launches =
+        reallocarray(stage->launches, (size_t)pit_max(2 * count, 1), sizeof *launches);
+    if (!launches) return pit_no_room_to_plan(stage->group.count);
+    stage->launches = launches;
+  }
+  stage->launches[stage->launch_count++] = *launch;
+  return PIT_OK;
+}
+
+pit_status pit_keep_launches(pit_stage *stage) {
+  return pit_plan_launches(stage->group.moves, stage->group.count, stage->group.route.link,
+                           (pit_launch_sink){keep_launch, stage});
+}
+
 static pit_status run_moves(const pit_route *route, const pit_move *moves, int64_t count,
                             pit_stream stream) {
   if (!pit_on_cpu(route)) return pit_device_run(route, moves, count, stream);
@@ -18,10 +36,20 @@ static pit_status run_moves(const pit_route *route, const pit_move *moves, int64
   return PIT_OK;
 }
 
+static pit_status run_reversal(const pit_group *group, pit_stream stream) {
+  pit_stage stage = {.group = *group};
+  pit_status status = pit_plan_reversal(group->moves, (pit_launch_sink){keep_launch, &stage});
+  if (status == PIT_OK)
+    status = pit_device_launch(stage.launches, stage.launch_count, group->route.device, stream);
+  free(stage.launches);
+  return status;
+}
+
 static pit_status run_overlapping(const pit_group *group, char *scratch, pit_stream stream) {
+  if (pit_swaps_in_place(&group->route, group->moves)) return run_reversal(group, stream);
   pit_schedule schedule;
-  pit_schedule_overlap(&schedule, group->moves);
-  for (int turn = 0; turn < 2 * schedule.pieces.count; turn++) {
+  pit_schedule_overlap(&schedule, group->moves, pit_on_cpu(&group->route));
+  for (int turn = 0; turn < schedule.turn_count; turn++) {
     pit_move leg;
     pit_turn_move(&leg, &schedule, turn, scratch);
     PIT_TRY(run_moves(&group->route, &leg, 1, stream));
@@ -50,7 +78,7 @@ static pit_status take_scratch(char **memory, int64_t size_bytes, int place, pit
   pit_status status = PIT_OK;
   if (place != HOST)
     status = pit_scratch_take(memory, size_bytes, place, stream);
-  else if (!(*memory = aligned_alloc(PIT_SLOT_ALIGNMENT, (size_t)size_bytes)))
+  else if (!(*memory = malloc((size_t)size_bytes + PIT_SLOT_ALIGNMENT)))
     status = pit_fail(PIT_ERROR_MEMORY, "out of memory");
   if (status != PIT_OK)
     pit_prefix_error("%" PRId64 " bytes of scratch memory, since the arrays overlap", size_bytes);
@@ -60,9 +88,10 @@ static pit_status take_scratch(char **memory, int64_t size_bytes, int place, pit
 static pit_status run_with_scratch(const pit_stage *stages, int64_t count, pit_stream stream) {
   int64_t size_bytes[PLACES] = {0};
   for (const pit_stage *stage = stages; stage < stages + count; stage++) {
-    if (!stage->group.route.overlaps) continue;
+    if (!stage->group.route.overlaps || pit_swaps_in_place(&stage->group.route, stage->group.moves))
+      continue;
     pit_schedule schedule;
-    pit_schedule_overlap(&schedule, stage->group.moves);
+    pit_schedule_overlap(&schedule, stage->group.moves, pit_on_cpu(&stage->group.route));
     int64_t *most = &size_bytes[place_of(&stage->group.route)];
     *most = pit_max(*most, schedule.scratch_bytes);
   }
@@ -71,13 +100,16 @@ static pit_status run_with_scratch(const pit_stage *stages, int64_t count, pit_s
   for (int place = 0; place < PLACES && status == PIT_OK; place++)
     if (size_bytes[place] > 0)
       status = take_scratch(&scratch[place], size_bytes[place], place, stream);
+  /* Not aligned_alloc: glibc does not reuse its blocks for the same request. */
+  char *on_heap = scratch[HOST];
+  if (on_heap) scratch[HOST] += -pit_address(on_heap) & (PIT_SLOT_ALIGNMENT - 1);
   if (status == PIT_OK) status = run_each(stages, count, scratch, stream);
   for (int device = 0; device < HOST; device++) {
     pit_status returned =
         scratch[device] ? pit_scratch_return(scratch[device], device, stream) : PIT_OK;
     if (status == PIT_OK) status = returned;
   }
-  free(scratch[HOST]);
+  free(on_heap);
   return status;
 }
 

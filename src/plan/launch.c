@@ -5,6 +5,8 @@
 #include "plan/rows.h"
 #include "plan/tile.h"
 
+#include <string.h>
+
 enum {
   LONG_RUN_BYTES = 512,       /* Runs from here up need no tile to be read and written well. */
   ENGINE_UP_BYTES = 1024,     /* Rows from here up cross a link at full speed in CUDA's own copy. */
@@ -13,7 +15,9 @@ enum {
   ENGINE_GAPPED_DOWN_BYTES = 64, /* Kernels write rows with gaps more slowly across a link. */
   CONSTANT_BYTES = 64 << 10,     /* the size of constant memory */
   CUDA_MAX_PITCH = INT32_MAX,    /* cudaDevAttrMaxPitch of every GPU that CUDA supports */
-  LINK_SLOWNESS = 8 /* Across a link, planning pays on a move this many times smaller. */
+  SMALLEST_SHARED_TILES = 64, /* A move this many times too small for tiles gets none in company. */
+  CONVERTER_SLOWNESS = 16,    /* An element in a batch takes as long as this many plain bytes. */
+  LINK_SLOWNESS = 8           /* Across a link, planning pays on a move this many times smaller. */
 };
 
 static bool converts(const pit_move *move, pit_link link) {
@@ -65,6 +69,10 @@ static bool wants_tile(const pit_move *move, pit_link link) {
          has_short_runs(move);
 }
 
+static bool wants_converting_tile(const pit_move *move, pit_link link) {
+  return pit_move_converts(move) && wants_tile(move, link) && pit_tile_converts(move);
+}
+
 static bool always(const pit_move *move, pit_link link) {
   (void)move, (void)link;
   return true;
@@ -97,7 +105,12 @@ static bool plan_cuda_copy(pit_launch *launch, const pit_move *move, pit_link li
 
 static bool plan_tile(pit_launch *launch, const pit_move *move, pit_link link) {
   (void)link;
-  return pit_choose_tile(launch, move);
+  return pit_choose_tile(launch, move, 1);
+}
+
+static bool plan_converting_tile(pit_launch *launch, const pit_move *move, pit_link link) {
+  (void)link;
+  return pit_choose_converting_tile(launch, move);
 }
 
 static bool plan_rows(pit_launch *launch, const pit_move *move, pit_link link) {
@@ -111,6 +124,7 @@ typedef struct {
 } strategy;
 
 static const strategy strategies[] = {
+    {"converting tile", wants_converting_tile, plan_converting_tile},
     {"convert", converts, plan_convert},
     {"flat", is_one_run, plan_cuda_copy},
     {"engine", is_wide_transfer, plan_cuda_copy},
@@ -118,9 +132,9 @@ static const strategy strategies[] = {
     {"rows", always, plan_rows},
 };
 
-/* The first strategy that applies and fits one launch, or NULL. Only the first converts. */
+/* The first strategy that applies and fits one launch, or NULL. Only the first two convert. */
 static const strategy *decide(pit_launch *launch, const pit_move *move, pit_link link) {
-  int count = pit_move_converts(move) ? 1 : PIT_COUNT_OF(strategies);
+  int count = pit_move_converts(move) ? 2 : PIT_COUNT_OF(strategies);
   for (const strategy *next = strategies; next < strategies + count; next++)
     if (next->applies(move, link) && next->plan(launch, move, link)) return next;
   return NULL;
@@ -169,26 +183,57 @@ static pit_status plan_by_halves(planner once, const pit_move *move, pit_link li
   return plan_by_halves(once, &halves[1], link, sink);
 }
 
+static bool is_alike(const pit_move *first, const pit_move *move) {
+  return move->rank == first->rank && !pit_move_converts(move) &&
+         memcmp(move->axes, first->axes, (size_t)move->rank * sizeof *move->axes) == 0 &&
+         pit_move_grain(move) == pit_move_grain(first);
+}
+
+/* Plans one launch of tiles for the first moves, if they differ only in their addresses. Gives how
+ * many it takes, or 0. */
+static int64_t share_tiles(pit_launch *launch, const pit_move *moves, int64_t count,
+                           pit_link link) {
+  int64_t size_bytes = pit_move_count(moves), alike = 0;
+  if (link != PIT_LINK_NONE || size_bytes < pit_limits.tile_bytes / SMALLEST_SHARED_TILES ||
+      !has_short_runs(moves))
+    return 0;
+  while (alike < pit_min(count, PIT_TILE_COPIES) && is_alike(moves, &moves[alike])) alike++;
+  bool pays = alike > 1 && alike * size_bytes >= pit_limits.tile_bytes;
+  return pays && pit_choose_tile(launch, moves, alike) ? alike : 0;
+}
+
 static bool joins_batch(const pit_move *move, pit_link link) {
-  return !pit_move_converts(move) && pit_move_count(move) <= pit_limits.batch_bytes &&
+  return pit_move_count(move) * (pit_move_converts(move) ? CONVERTER_SLOWNESS : 1) <=
+             pit_limits.batch_bytes &&
          !wants_tile(move, link);
+}
+
+/* `batches` are the open ones: a plain one, and one that converts. */
+static pit_status plan_in_company(pit_launch batches[2], const pit_move *move, pit_link link,
+                                  pit_launch_sink sink) {
+  pit_launch rows, *batch = &batches[pit_move_converts(move)];
+  if (!joins_batch(move, link) || !pit_plan_for_batch(&rows, move, link))
+    return plan_by_halves(copy_once, move, link, sink);
+  if (pit_add_to_batch(batch, &rows)) return PIT_OK;
+  PIT_TRY(sink.take(sink.context, batch));
+  pit_begin_batch(batch, pit_move_converts(move));
+  pit_add_to_batch(batch, &rows);
+  return PIT_OK;
 }
 
 pit_status pit_plan_launches(const pit_move *moves, int64_t count, pit_link link,
                              pit_launch_sink sink) {
   if (count == 1) return plan_by_halves(copy_once, moves, link, sink);
-  pit_launch batch, rows;
-  pit_begin_batch(&batch);
-  for (const pit_move *move = moves; move < moves + count; move++) {
-    if (!joins_batch(move, link) || !pit_plan_copy_rows(&rows, move, link)) {
-      PIT_TRY(plan_by_halves(copy_once, move, link, sink));
-    } else if (!pit_add_to_batch(&batch, &rows)) {
-      PIT_TRY(sink.take(sink.context, &batch));
-      pit_begin_batch(&batch);
-      pit_add_to_batch(&batch, &rows);
-    }
+  pit_launch batches[2], tiles;
+  for (int kind = 0; kind < 2; kind++) pit_begin_batch(&batches[kind], kind);
+  for (int64_t done = 0, shared; done < count; done += pit_max(shared, 1)) {
+    shared = share_tiles(&tiles, moves + done, count - done, link);
+    PIT_TRY(shared > 0 ? sink.take(sink.context, &tiles)
+                       : plan_in_company(batches, moves + done, link, sink));
   }
-  return batch.blocks > 0 ? sink.take(sink.context, &batch) : PIT_OK;
+  for (int kind = 0; kind < 2; kind++)
+    if (batches[kind].blocks > 0) PIT_TRY(sink.take(sink.context, &batches[kind]));
+  return PIT_OK;
 }
 
 pit_status pit_plan_fill(const pit_move *move, pit_launch_sink sink) {
@@ -201,9 +246,45 @@ pit_status pit_plan_fill(const pit_move *move, pit_launch_sink sink) {
   return PIT_OK;
 }
 
+bool pit_is_reversal(const pit_move *move) {
+  int64_t last_bytes = 0;
+  for (const pit_axis *axis = &move->axes[1]; axis < &move->axes[move->rank]; axis++) {
+    if (pit_abs(axis->src_stride) != axis->dst_stride) return false;
+    if (axis->src_stride < 0) last_bytes += (axis->extent - 1) * axis->dst_stride;
+  }
+  return !pit_move_converts(move) && pit_address(move->src) - pit_address(move->dst) == last_bytes;
+}
+
+static bool swap_once(pit_status *status, const pit_move *move, pit_link link,
+                      pit_launch_sink sink) {
+  (void)link;
+  pit_launch launch;
+  if (!pit_plan_swap_rows(&launch, move)) return false;
+  *status = sink.take(sink.context, &launch);
+  return true;
+}
+
+/* The halves of the slowest reversed axis trade places. An index between them is left, in which
+ * the faster axes are still to be reversed. */
+pit_status pit_plan_reversal(const pit_move *move, pit_launch_sink sink) {
+  pit_move rest = *move;
+  for (int axis = move->rank - 1; axis > 0; axis--) {
+    int64_t extent = move->axes[axis].extent;
+    if (move->axes[axis].src_stride > 0) continue;
+    pit_move half = rest;
+    pit_move_narrow(&half, axis, 0, extent / 2);
+    pit_move_canonicalise(&half);
+    PIT_TRY(plan_by_halves(swap_once, &half, PIT_LINK_NONE, sink));
+    if (extent % 2 == 0) break;
+    pit_move_narrow(&rest, axis, extent / 2, 1);
+  }
+  return PIT_OK;
+}
+
 /* Across a link, kernels are at their best on words of 4 bytes or more, in order. */
 bool pit_wants_two_passes(const pit_move *move, pit_link link) {
-  if (link == PIT_LINK_NONE) return pit_move_converts(move) && wants_tile(move, link);
+  if (link == PIT_LINK_NONE)
+    return pit_move_converts(move) && wants_tile(move, link) && !pit_tile_converts(move);
   pit_side far = link == PIT_LINK_DST ? PIT_DST : PIT_SRC;
   if (move->rank == 1 || pit_move_bytes(move, far) < pit_limits.tile_bytes / LINK_SLOWNESS ||
       is_wide_transfer(move, link))
@@ -216,11 +297,12 @@ bool pit_wants_two_passes(const pit_move *move, pit_link link) {
 
 static void explain_tile(pit_text *text, const pit_launch *launch, const pit_move *move) {
   const pit_tile_arguments *tile = &launch->arguments.tile;
-  bool has_gaps = launch->kernel >= PIT_KERNEL_GAP_TILE_1;
+  bool has_gaps = !pit_move_converts(move) && launch->kernel >= PIT_KERNEL_GAP_TILE_1;
+  int64_t unit_bytes = pit_move_converts(move) ? move->axes[0].src_stride : pit_move_grain(move);
   pit_append(text,
              ", %s in units of %" PRId64 "; a tile is read as %" PRIu32 " rows of %" PRId32
              " bytes and written as %" PRIu32 " rows of %" PRId32 " bytes%s",
-             has_gaps ? "stepping over gaps" : "vectors of 16 bytes gathered", pit_move_grain(move),
+             has_gaps ? "stepping over gaps" : "vectors of 16 bytes gathered", unit_bytes,
              tile->from.rows.count, tile->from.run_bytes, tile->to.rows.count, tile->to.run_bytes,
              tile->trimmed_axis >= 0 ? ", trimmed to whole sectors" : "");
 }
@@ -264,7 +346,7 @@ void pit_explain_launch(pit_text *text, const pit_move *move, pit_link link) {
   pit_append(text, "strategy %s", chosen->name);
   if (chosen->plan == plan_cuda_copy)
     pit_append(text, ", by CUDA's own copy");
-  else if (chosen->plan == plan_tile)
+  else if (chosen->plan == plan_tile || chosen->plan == plan_converting_tile)
     explain_tile(text, &launch, &part);
   else
     explain_rows(text, &launch);

@@ -51,6 +51,11 @@ void pit_plan_cuda_copy(pit_launch *launch, const pit_move *move);
 /* Launches for a fill. Its source is on the host, and is copied into the launches. */
 pit_status pit_plan_fill(const pit_move *move, pit_launch_sink sink);
 
+/* Whether a move only reverses some axes of its own destination; and launches for such a move, in
+ * which elements trade places with no scratch memory. */
+bool pit_is_reversal(const pit_move *move);
+pit_status pit_plan_reversal(const pit_move *move, pit_launch_sink sink);
+
 /* Whether a move is better done in two passes: one that permutes, and one that converts or crosses
  * the link. */
 bool pit_wants_two_passes(const pit_move *move, pit_link link);

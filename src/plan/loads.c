@@ -32,16 +32,21 @@ int64_t pit_next_load(pit_move *legs, pit_load_cursor *cursor, char *chunk, pit_
   int64_t count = 0, used_bytes = 0;
   while (cursor->move < cursor->end) {
     pit_pieces pieces;
-    pit_move piece;
-    pit_cut_along(&pieces, cursor->move, host, cursor->load_bytes);
-    pit_piece(&piece, &pieces, cursor->piece);
-    int64_t bytes = pit_move_bytes(&piece, host);
+    pit_move part;
+    const pit_move *piece = cursor->move;
+    pieces.count = 1;
+    if (pit_move_bytes(piece, host) > cursor->load_bytes) {
+      pit_cut_along(&pieces, cursor->move, host, cursor->load_bytes);
+      pit_piece(&part, &pieces, cursor->piece);
+      piece = &part;
+    }
+    int64_t bytes = pit_move_bytes(piece, host);
     /* Plain runs lie end to end, so that neighbours on the far side can merge. */
-    bool plain = piece.rank == 1 && !pit_move_converts(&piece);
+    bool plain = piece->rank == 1 && !pit_move_converts(piece);
     int64_t start = pit_round_up(used_bytes, plain ? 1 : pit_alignment(bytes, PIT_CHUNK_BYTES));
     if (used_bytes > 0 && start + bytes > cursor->load_bytes) break;
     used_bytes = start + bytes;
-    pit_move_leg(&legs[count], &piece, pit_other_side(kept), chunk + start, host, host);
+    pit_move_leg(&legs[count], piece, pit_other_side(kept), chunk + start, host, host);
     if (count > 0 && continues(&legs[count - 1], &legs[count]))
       legs[count - 1].axes[0].extent += bytes;
     else

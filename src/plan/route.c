@@ -61,27 +61,93 @@ static bool same_route(const pit_route *a, const pit_route *b) {
          a->src_device == b->src_device && !a->overlaps && !b->overlaps;
 }
 
-static bool may_meet(const pit_group *group, pit_side side, const pit_group *next,
+static bool spans_meet(const pit_group *group, pit_side side, const pit_group *next,
+                       pit_side next_side) {
+  return group->low[side] < next->high[next_side] && next->low[next_side] < group->high[side];
+}
+
+/* `copies` are the group's own, one by one. */
+static bool may_meet(const pit_group *group, const pit_group *copies, pit_side side,
                      pit_side next_side) {
-  if (group->high[side] <= next->low[next_side] || next->high[next_side] <= group->low[side])
-    return false;
+  const pit_group *next = &copies[group->count];
+  if (!spans_meet(group, side, next, next_side)) return false;
   if (group->count > PAIRWISE_COPIES) return true;
-  for (int64_t copy = 0; copy < group->count; copy++)
-    if (pit_sides_may_meet(&group->moves[copy], side, next->moves, next_side)) return true;
+  for (const pit_group *copy = copies; copy < next; copy++)
+    if (spans_meet(copy, side, next, next_side) &&
+        pit_sides_may_meet(copy->moves, side, next->moves, next_side))
+      return true;
   return false;
 }
 
-bool pit_group_absorb(pit_group *group, const pit_group *next) {
-  if (!same_route(&group->route, &next->route) || may_meet(group, PIT_DST, next, PIT_DST))
-    return false;
-  /* The two sides of a transfer are different memories, however their addresses interleave. */
-  if (!pit_is_pageable_transfer(&group->route) &&
-      (may_meet(group, PIT_DST, next, PIT_SRC) || may_meet(group, PIT_SRC, next, PIT_DST)))
-    return false;
+/* The two sides of a transfer are different memories, however their addresses interleave. */
+static bool next_may_depend(const pit_group *group, const pit_group *copies) {
+  return may_meet(group, copies, PIT_DST, PIT_DST) ||
+         (!pit_is_pageable_transfer(&group->route) &&
+          (may_meet(group, copies, PIT_DST, PIT_SRC) || may_meet(group, copies, PIT_SRC, PIT_DST)));
+}
+
+typedef struct {
+  int64_t low, high;
+} span;
+
+static int by_start(const void *first, const void *second) {
+  int64_t a = ((const span *)first)->low, b = ((const span *)second)->low;
+  return (a > b) - (a < b);
+}
+
+/* The spans are in order and apart. */
+static bool meets_any(const span *spans, int64_t count, int64_t low, int64_t high) {
+  if (high <= spans->low) return false;
+  for (int64_t half; (half = count / 2) > 0; count -= half)
+    if (spans[half].low < high) spans += half;
+  return low < spans->high;
+}
+
+/* Whether no copy's destination has an address between the ends of any other operand. */
+static bool all_lie_apart(const pit_group *copies, int64_t count) {
+  span *written = reallocarray(NULL, (size_t)count, sizeof *written);
+  if (!written) return false;
+  for (int64_t copy = 0; copy < count; copy++)
+    written[copy] = (span){copies[copy].low[PIT_DST], copies[copy].high[PIT_DST]};
+  qsort(written, (size_t)count, sizeof *written, by_start);
+  bool apart = true, one_memory = !pit_is_pageable_transfer(&copies->route);
+  for (int64_t copy = 1; copy < count && apart; copy++)
+    apart = written[copy - 1].high <= written[copy].low;
+  for (int64_t copy = 0; copy < count && apart && one_memory; copy++)
+    apart = !meets_any(written, count, copies[copy].low[PIT_SRC], copies[copy].high[PIT_SRC]);
+  free(written);
+  return apart;
+}
+
+static void absorb(pit_group *group, const pit_group *next) {
   group->count++;
   for (int side = PIT_DST; side <= PIT_SRC; side++) {
     group->low[side] = pit_min(group->low[side], next->low[side]);
     group->high[side] = pit_max(group->high[side], next->high[side]);
   }
-  return true;
+}
+
+/* Joins copies on one route. `groups` may be where they are, or lie before them. A long list in no
+ * order of addresses is sorted, once, to see whether it can be a single group. */
+static int64_t join_on_route(pit_group *groups, const pit_group *copies, int64_t count) {
+  int64_t made = 0;
+  for (int64_t first = 0; first < count; first += groups[made++].count) {
+    pit_group group = copies[first];
+    while (first + group.count < count && !next_may_depend(&group, &copies[first]))
+      absorb(&group, &copies[first + group.count]);
+    if (first == 0 && group.count > PAIRWISE_COPIES && group.count < count &&
+        all_lie_apart(copies, count))
+      while (group.count < count) absorb(&group, &copies[group.count]);
+    groups[made] = group;
+  }
+  return made;
+}
+
+int64_t pit_join_groups(pit_group *groups, int64_t count) {
+  int64_t made = 0;
+  for (int64_t first = 0, end = 1; first < count; first = end++) {
+    while (end < count && same_route(&groups[first].route, &groups[end].route)) end++;
+    made += join_on_route(groups + made, groups + first, end - first);
+  }
+  return made;
 }

@@ -29,6 +29,11 @@ static inline bool pit_is_pageable_transfer(const pit_route *route) {
   return route->carrier == PIT_BY_UPLOAD || route->carrier == PIT_BY_DOWNLOAD;
 }
 
+/* Whether a move that overlaps needs no scratch memory, since pit_plan_reversal takes it. */
+static inline bool pit_swaps_in_place(const pit_route *route, const pit_move *move) {
+  return route->carrier == PIT_BY_GPU && route->link == PIT_LINK_NONE && pit_is_reversal(move);
+}
+
 /* The side that lies in pinned chunks in the order of its own memory. */
 static inline pit_side pit_host_side(const pit_route *route) {
   return route->carrier == PIT_BY_UPLOAD ? PIT_SRC : PIT_DST;
@@ -47,8 +52,8 @@ typedef struct {
 pit_status pit_group_of(pit_group *group, pit_move *move, const pit_array *dst,
                         const pit_array *src);
 
-/* Adds the one copy of `next`, whose move follows the group's in memory, if it provably touches
- * nothing that the group writes and writes nothing that the group touches. */
-bool pit_group_absorb(pit_group *group, const pit_group *next);
+/* Joins neighbouring groups of one copy each, whose moves follow each other in memory, where none
+ * can write what another touches. Gives the number of groups that are left, at the start. */
+int64_t pit_join_groups(pit_group *groups, int64_t count);
 
 #endif

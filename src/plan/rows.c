@@ -72,28 +72,39 @@ bool pit_plan_copy_rows(pit_launch *launch, const pit_move *move, pit_link link)
                    PIT_CHUNK_BYTES, grain >= 4 ? 4 : 1);
 }
 
-static pit_kernel pair_kernel(const pit_move *move) {
-  if (pit_move_address_bits(move, PIT_DST) % PIT_DTYPE_BYTES(move->dst_dtype) != 0 ||
-      pit_move_address_bits(move, PIT_SRC) % PIT_DTYPE_BYTES(move->src_dtype) != 0)
+bool pit_plan_swap_rows(pit_launch *launch, const pit_move *move) {
+  int64_t grain = pit_move_grain(move);
+  return plan_rows(launch, pit_sized_kernel(PIT_KERNEL_SWAP_1, grain), move, grain, grain);
+}
+
+static pit_kernel conversion_kernel(const pit_move *move) {
+  enum { SIZES = 4 };
+  int64_t to_bytes = PIT_DTYPE_BYTES(move->dst_dtype),
+          from_bytes = PIT_DTYPE_BYTES(move->src_dtype);
+  if (pit_max(to_bytes, from_bytes) > PIT_WIDEST_LANE_BYTES ||
+      pit_move_address_bits(move, PIT_DST) % to_bytes != 0 ||
+      pit_move_address_bits(move, PIT_SRC) % from_bytes != 0)
     return PIT_KERNEL_CONVERT;
-  switch (PIT_PAIR(move->dst_dtype, move->src_dtype)) {
-#define CASE(name, Arguments, body, pair)                                                          \
-  case pair: return PIT_KERNEL_##name;
-    PIT_PAIR_KERNELS(CASE)
-#undef CASE
-  default: return PIT_KERNEL_CONVERT;
-  }
+  return pit_sized_kernel(PIT_KERNEL_CONVERT_1_TO_1 + SIZES * __builtin_ctzll((uint64_t)to_bytes),
+                          from_bytes);
 }
 
 static int64_t conversion_slot_bytes(pit_kernel kernel, pit_dtype to, pit_dtype from) {
-  return PIT_DTYPE_BYTES(to) * (kernel == PIT_KERNEL_CONVERT ? 1 : pit_pair_lanes(to, from));
+  int lanes = pit_lanes((int)PIT_DTYPE_BYTES(to), (int)PIT_DTYPE_BYTES(from));
+  return PIT_DTYPE_BYTES(to) * (kernel == PIT_KERNEL_CONVERT ? 1 : lanes);
 }
 
 bool pit_plan_convert_rows(pit_launch *launch, const pit_move *move) {
-  pit_kernel kernel = pair_kernel(move);
+  pit_kernel kernel = conversion_kernel(move);
   return plan_rows(launch, kernel, move,
                    conversion_slot_bytes(kernel, move->dst_dtype, move->src_dtype),
                    PIT_DTYPE_BYTES(move->dst_dtype));
+}
+
+bool pit_plan_for_batch(pit_launch *rows, const pit_move *move, pit_link link) {
+  if (!pit_move_converts(move)) return pit_plan_copy_rows(rows, move, link);
+  int64_t element_bytes = PIT_DTYPE_BYTES(move->dst_dtype);
+  return plan_rows(rows, PIT_KERNEL_CONVERT, move, element_bytes, element_bytes);
 }
 
 static int64_t shortest_period(const char *pattern, int64_t bytes) {
@@ -146,8 +157,8 @@ bool pit_split_fill(pit_launch *bodies, pit_launch *launch) {
   return true;
 }
 
-void pit_begin_batch(pit_launch *batch) {
-  batch->kernel = PIT_KERNEL_BATCH;
+void pit_begin_batch(pit_launch *batch, bool converts) {
+  batch->kernel = converts ? PIT_KERNEL_CONVERTING_BATCH : PIT_KERNEL_BATCH;
   batch->threads = PIT_ROWS_THREADS;
   batch->blocks = batch->shared_bytes = 0;
   pit_batch_arguments *arguments = &batch->arguments.batch;
@@ -169,7 +180,8 @@ bool pit_add_to_batch(pit_launch *batch, const pit_launch *rows) {
   int64_t grain = words ? pit_slot_bytes(rows) : rows->kernel == PIT_KERNEL_CHUNKS_4 ? 4 : 1;
   arguments->first_block[arguments->entry_count] = batch->blocks;
   arguments->entries[arguments->entry_count++] =
-      (pit_batch_entry){added->rows, (uint8_t)arguments->axis_count, !words, (uint8_t)grain};
+      (pit_batch_entry){added->rows,    (uint8_t)arguments->axis_count, !words,
+                        (uint8_t)grain, (uint16_t)added->dst_dtype,     (uint16_t)added->src_dtype};
   memcpy(&arguments->axes[arguments->axis_count], added->axes,
          (size_t)added->rows.rank * sizeof added->axes[0]);
   arguments->axis_count += added->rows.rank;

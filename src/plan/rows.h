@@ -5,6 +5,7 @@
 #include "plan/launch.h"
 
 bool pit_plan_copy_rows(pit_launch *launch, const pit_move *move, pit_link link);
+bool pit_plan_swap_rows(pit_launch *launch, const pit_move *move);
 bool pit_plan_convert_rows(pit_launch *launch, const pit_move *move);
 
 /* The run of `move`, which is the pattern, has at most PIT_PATTERN_BYTES. */
@@ -14,9 +15,12 @@ bool pit_plan_fill_rows(pit_launch *launch, const pit_move *move);
 bool pit_split_fill(pit_launch *bodies, pit_launch *launch);
 
 /* An empty batch has no blocks. */
-void pit_begin_batch(pit_launch *batch);
+void pit_begin_batch(pit_launch *batch, bool converts);
 
-/* Adds what pit_plan_copy_rows planned. False when the batch is full. */
+/* A launch of rows that a batch of its kind can take. */
+bool pit_plan_for_batch(pit_launch *rows, const pit_move *move, pit_link link);
+
+/* Adds such a launch. False when the batch is full. */
 bool pit_add_to_batch(pit_launch *batch, const pit_launch *rows);
 
 /* The bytes that one thread of a row kernel stores at a time. */

@@ -1,8 +1,9 @@
-/* The order in which an overlapping move goes through scratch memory, so that little is needed.
+/* The order in which an overlapping move is done, so that little of it goes through scratch memory.
  *
  * The move is cut into pieces. A piece may be written once every piece whose source it covers has
- * been read. A shift then needs two slots of scratch, a reversal or a square transpose a few, and
- * at worst every piece is held at once. */
+ * been read, and goes straight to its place unless it had to be read before that. A shift then
+ * holds back a small part of its elements, a square transpose half of them, a piece
+ * at a time, and at worst every piece is held at once. */
 #ifndef PIT_PLAN_SCHEDULE_H
 #define PIT_PLAN_SCHEDULE_H
 
@@ -10,19 +11,20 @@
 
 enum { PIT_SCHEDULE_PIECES = 64, PIT_SLOT_ALIGNMENT = 256 };
 
+typedef enum { PIT_INTO_SLOT, PIT_OUT_OF_SLOT, PIT_STRAIGHT } pit_way;
+
 typedef struct {
-  uint8_t piece, slot;
-  bool writes; /* from the slot to the destination; else it reads from the source into the slot */
+  uint8_t piece, slot, way;
 } pit_turn;
 
 typedef struct {
-  pit_pieces pieces;
-  pit_turn turns[2 * PIT_SCHEDULE_PIECES]; /* two for each piece */
+  int piece_count, turn_count;
   int64_t slot_bytes, scratch_bytes;
+  pit_turn turns[2 * PIT_SCHEDULE_PIECES];
+  pit_move pieces[PIT_SCHEDULE_PIECES];
 } pit_schedule;
 
-/* The schedule borrows `move`. */
-void pit_schedule_overlap(pit_schedule *schedule, const pit_move *move);
+void pit_schedule_overlap(pit_schedule *schedule, const pit_move *move, bool on_cpu);
 
 /* What one turn does. Its sides do not overlap. */
 void pit_turn_move(pit_move *leg, const pit_schedule *schedule, int turn, char *scratch);

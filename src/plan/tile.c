@@ -270,6 +270,7 @@ static uint32_t count_threads(const builder *b, int64_t shared_bytes) {
 bool pit_plan_tile(pit_launch *launch, const pit_move *move, const pit_tile_shape *shape) {
   pit_tile_arguments *tile = &launch->arguments.tile;
   builder b = {.move = move, .shape = shape, .tile = tile, .unit_bytes = pit_move_grain(move)};
+  for (int side = PIT_DST; side <= PIT_SRC; side++) b.step_bits[side] = shape->copy_bits[side];
   pit_move_order(move, PIT_SRC, b.src_order);
   int64_t tile_bytes = 1;
   for (int axis = 0; axis < move->rank; axis++) tile_bytes *= shape->extents[axis];
@@ -284,6 +285,7 @@ bool pit_plan_tile(pit_launch *launch, const pit_move *move, const pit_tile_shap
     lay_out_column_copies(&b);
   }
   tile->dst = move->dst;
+  tile->copies[0] = (pit_offsets){0, 0};
   tile->src_span = pit_readable_span(move);
   int64_t shared_bytes = place_tables(&b);
   if (shared_bytes > PIT_TILE_SHARED_BYTES) return false;

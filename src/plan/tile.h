@@ -1,4 +1,4 @@
-/* Plans for the tile kernel, for moves that convert nothing. */
+/* Plans for the tile kernel. */
 #ifndef PIT_PLAN_TILE_H
 #define PIT_PLAN_TILE_H
 
@@ -10,10 +10,16 @@ typedef struct {
   bool trimmed;           /* Tiles overlap along destination rows, and write whole sectors only. */
   bool has_gaps;          /* Destination rows take in gaps: see tile_gaps.h. */
   uint32_t swizzle_shift; /* 0 for none */
+  int64_t copy_bits[2];   /* for each side, the OR of the distances to the launch's other copies */
 } pit_tile_shape;
 
-/* Plans the tile with the lowest estimated cost. False when none fits. */
-bool pit_choose_tile(pit_launch *launch, const pit_move *move);
+/* Plans the tile with the lowest estimated cost, for up to PIT_TILE_COPIES moves that have the same
+ * axes and grain. False when none fits. */
+bool pit_choose_tile(pit_launch *launch, const pit_move *moves, int64_t count);
+
+/* Whether the tile kernel can convert this move as it permutes; and that plan. */
+bool pit_tile_converts(const pit_move *move);
+bool pit_choose_converting_tile(pit_launch *launch, const pit_move *move);
 
 /* False when the tile does not fit shared memory, or the move does not fit one launch. */
 bool pit_plan_tile(pit_launch *launch, const pit_move *move, const pit_tile_shape *shape);

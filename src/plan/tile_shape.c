@@ -1,6 +1,8 @@
 /* Chooses a tile: tries row lengths on both sides, and keeps the pair that should cost least. */
 #include "plan/tile.h"
 
+#include "plan/limits.h"
+
 #include <string.h>
 
 enum {
@@ -111,7 +113,7 @@ static void try_with_gaps(search *s, pit_tile_shape shape) {
 }
 
 static void try_rows(search *s, const box *dst_row, const box *src_row, int64_t least_bytes) {
-  pit_tile_shape shape = {.trimmed = false};
+  pit_tile_shape shape = {.copy_bits = {s->best.copy_bits[PIT_DST], s->best.copy_bits[PIT_SRC]}};
   int64_t bytes = 1;
   for (int axis = 0; axis < s->move->rank; axis++) {
     shape.extents[axis] = pit_max(dst_row->extents[axis], src_row->extents[axis]);
@@ -125,11 +127,12 @@ static void try_rows(search *s, const box *dst_row, const box *src_row, int64_t 
     try_shape(s, &shape);
 }
 
+/* `*shape` comes with its `copy_bits`. */
 static bool find_shape(pit_tile_shape *shape, pit_launch *launch, const pit_move *move) {
   box dst_rows[ROW_LENGTHS], src_rows[ROW_LENGTHS];
   int dst_count = list_rows(dst_rows, move, PIT_DST),
       src_count = list_rows(src_rows, move, PIT_SRC);
-  search s = {.move = move, .launch = launch, .unit_bytes = pit_move_grain(move)};
+  search s = {.move = move, .launch = launch, .unit_bytes = pit_move_grain(move), .best = *shape};
   for (int64_t least_bytes = SMALLEST_TILE_BYTES; least_bytes > 0 && s.best_cost == 0;
        least_bytes /= 16)
     for (int dst = 0; dst < dst_count; dst++)
@@ -150,7 +153,8 @@ typedef struct {
   pit_tile_shape shape;
 } answer;
 
-static const pit_tile_shape *recall_or_find(pit_launch *launch, const pit_move *move) {
+static const pit_tile_shape *recall_or_find(pit_launch *launch, const pit_move *move,
+                                            const int64_t copy_bits[2]) {
   static _Thread_local answer answers[REMEMBERED];
   static _Thread_local unsigned oldest;
   int64_t dst_phase = pit_address(move->dst) % PIT_SECTOR_BYTES;
@@ -158,9 +162,14 @@ static const pit_tile_shape *recall_or_find(pit_launch *launch, const pit_move *
   size_t axes_bytes = (size_t)move->rank * sizeof move->axes[0];
   for (const answer *known = answers; known < answers + REMEMBERED; known++)
     if (known->rank == move->rank && known->dst_phase == dst_phase &&
-        known->src_phase == src_phase && memcmp(known->axes, move->axes, axes_bytes) == 0)
+        known->src_phase == src_phase &&
+        memcmp(known->shape.copy_bits, copy_bits, sizeof known->shape.copy_bits) == 0 &&
+        memcmp(known->axes, move->axes, axes_bytes) == 0)
       return &known->shape;
-  answer found = {.rank = move->rank, .dst_phase = dst_phase, .src_phase = src_phase};
+  answer found = {.rank = move->rank,
+                  .dst_phase = dst_phase,
+                  .src_phase = src_phase,
+                  .shape.copy_bits = {copy_bits[PIT_DST], copy_bits[PIT_SRC]}};
   if (!find_shape(&found.shape, launch, move)) return NULL;
   memcpy(found.axes, move->axes, axes_bytes);
   answer *kept = &answers[oldest++ % REMEMBERED];
@@ -168,7 +177,23 @@ static const pit_tile_shape *recall_or_find(pit_launch *launch, const pit_move *
   return &kept->shape;
 }
 
-bool pit_choose_tile(pit_launch *launch, const pit_move *move) {
-  const pit_tile_shape *shape = recall_or_find(launch, move);
-  return shape && pit_plan_tile(launch, move, shape);
+static pit_offsets distance_from(const pit_move *first, const pit_move *move) {
+  return (pit_offsets){.dst = pit_address(move->dst) - pit_address(first->dst),
+                       .src = pit_address(move->src) - pit_address(first->src)};
+}
+
+bool pit_choose_tile(pit_launch *launch, const pit_move *moves, int64_t count) {
+  int64_t copy_bits[2] = {0, 0};
+  for (int64_t copy = 1; copy < count; copy++) {
+    copy_bits[PIT_DST] |= distance_from(moves, &moves[copy]).dst & (PIT_SECTOR_BYTES - 1);
+    copy_bits[PIT_SRC] |= distance_from(moves, &moves[copy]).src & (PIT_SECTOR_BYTES - 1);
+  }
+  const pit_tile_shape *shape = recall_or_find(launch, moves, copy_bits);
+  if (!shape || !pit_plan_tile(launch, moves, shape) ||
+      launch->blocks * count > pit_limits.launch_slots)
+    return false;
+  for (int64_t copy = 1; copy < count; copy++)
+    launch->arguments.tile.copies[copy] = distance_from(moves, &moves[copy]);
+  launch->blocks *= (uint32_t)count;
+  return true;
 }

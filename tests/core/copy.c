@@ -86,9 +86,9 @@ TEST_SPACES(every_row_length_is_copied_at_every_offset) {
 
 #ifdef TEST_CUDA
 static const char *const strategies[] = {
-    "strategy flat",      "strategy rows", "strategy tile", "strategy convert",  "two passes",
-    "realigned by bytes", "peeled",        "whole vectors", "general converter", "launches",
-    "misaligned",         "trimmed",       "staged"};
+    "strategy flat",      "strategy rows", "strategy tile", "strategy convert",        "two passes",
+    "realigned by bytes", "peeled",        "whole vectors", "general converter",       "launches",
+    "misaligned",         "trimmed",       "staged",        "strategy converting tile"};
 
 /* Every pair of dtypes, laid out so that any kernel of its own applies. */
 static void copy_between_all_dtypes(void) {
@@ -103,12 +103,16 @@ static void copy_between_all_dtypes(void) {
     check_copy(&copy.to, sliced(copy.dst, 1, 1, 140, 1), &copy.from,
                sliced(copy.src, 1, 3, 142, 1));
     if (to == from) check_fill(&copy.to, sliced(copy.dst, 1, 1, 140, 1), to);
+    pit_limits.tile_bytes = 0;
+    ASSERT_OK(pit_reshape(&copy.src, &copy.src, PIT_DIMS(144, 9)));
+    check_copy(&copy.to, copy.dst, &copy.from, transposed(copy.src));
+    restore_limits();
     end_trial(&copy);
   }
 }
 
-static void copy_a_batch(void) {
-  trial copy = dense_trial(PIT_DEVICE, PIT_DEVICE, PIT_F32, PIT_DIMS(9, 20));
+static void copy_a_batch(pit_dtype from) {
+  trial copy = random_trial(PIT_DEVICE, PIT_DEVICE, PIT_F32, from, PIT_DIMS(9, 20));
   pit_array dst[] = {selected(copy.dst, 1, 0), selected(copy.dst, 1, 5)};
   pit_array src[] = {selected(copy.src, 1, 7), selected(copy.src, 1, 2)};
   for (int i = 0; i < 2; i++) expect_copy(&copy.to, &dst[i], &copy.from, &src[i]);
@@ -141,10 +145,59 @@ TEST(tiles_step_over_short_gaps) {
   }
 }
 
+TEST(tiles_convert_as_they_permute) {
+  static const pit_dtype others[] = {PIT_F64, PIT_F16, PIT_BF16, PIT_U8};
+  int converted = 0;
+  FOR_CASES (80) {
+    pit_dtype other = RANDOM_OF(others), to = one_in(2) ? other : PIT_F32;
+    pit_dtype from = to == other ? PIT_F32 : other;
+    int64_t width = random_between(260, 700), start = random_between(0, 9);
+    pit_dims shape = PIT_DIMS(random_between(1, 3), random_between(2, 60), width + start);
+    trial copy;
+    copy.dst = sliced(dense_view(&copy.to, PIT_DEVICE, to, shape), 2, start, start + width, 1);
+    copy.src = transposed(
+        dense_view(&copy.from, PIT_DEVICE, from, PIT_DIMS(width, shape.at[1], shape.at[0])));
+    pit_limits.tile_bytes = 0;
+    check_copy(&copy.to, copy.dst, &copy.from, copy.src);
+    converted += strstr(note_copy(&copy.dst, &copy.src), "converting tile") != NULL;
+    end_trial(&copy);
+  }
+  ASSERT(converted > 60 || cases_are_reduced());
+}
+
+TEST(permutes_that_differ_only_in_their_addresses_share_launches) {
+  enum { COPIES = 40 };
+  pit_array dst[COPIES], src[COPIES];
+  FOR_CASES (12) {
+    static const pit_dtype dtypes[] = {PIT_U8, PIT_F16, PIT_F32, PIT_OPAQUE(12)};
+    pit_dtype dtype = RANDOM_OF(dtypes);
+    int64_t height = random_between(3, 50), width = random_between(2, 150), gap = one_in(2);
+    trial copy;
+    copy.dst = dense_view(&copy.to, PIT_DEVICE, dtype, PIT_DIMS(COPIES, height, width + gap));
+    copy.src = dense_view(&copy.from, PIT_DEVICE, dtype, PIT_DIMS(COPIES, width, height));
+    for (int i = 0; i < COPIES; i++) {
+      dst[i] = sliced(selected(copy.dst, 0, (i * 7 + 3) % COPIES), 1, 0, width, 1);
+      src[i] = transposed(selected(copy.src, 0, (i * 11 + 5) % COPIES));
+      expect_copy(&copy.to, &dst[i], &copy.from, &src[i]);
+    }
+    pit_limits.tile_bytes = 0;
+#ifdef PIT_DOUBLE
+    int64_t launches_before = double_count().launches;
+#endif
+    ASSERT_OK(pit_copy_many(dst, src, COPIES, NULL));
+    ASSERT_OK(pit_sync(NULL));
+#ifdef PIT_DOUBLE
+    ASSERT(double_count().launches - launches_before <= COPIES / 2);
+#endif
+    end_trial(&copy);
+  }
+}
+
 TEST(device_copies_reach_every_strategy_and_kernel) {
   bool reached[COUNT_OF(strategies)] = {false};
   copy_between_all_dtypes();
-  copy_a_batch();
+  copy_a_batch(PIT_F32);
+  copy_a_batch(PIT_I16);
   for (int i = 0; i < 25; i++) copy_between_gaps(PIT_OPAQUE(1 << i % 5));
   FOR_CASES (900) {
     bool converts = one_in(8);

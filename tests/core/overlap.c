@@ -42,6 +42,49 @@ TEST_SPACES(overlap_is_as_if_the_source_were_read_first) {
   }
 }
 
+TEST_SPACES(a_shift_by_any_distance_keeps_every_element) {
+  FOR_CASES (40) {
+    pit_limits.scratch_piece_bytes = random_between(500, 50000);
+    pit_dims shapes[] = {PIT_DIMS(30011), PIT_DIMS(61, 523), PIT_DIMS(13, 17, 139)};
+    watched memory;
+    pit_array dst = dense_view(&memory, space, PIT_I32, RANDOM_OF(shapes)), src = dst;
+    for (int axis = 0; axis < dst.shape.rank; axis++) {
+      int64_t extent = dst.shape.at[axis], most = one_in(2) ? 2 : extent / random_between(2, 20);
+      int64_t steps = random_between(0, most), first = one_in(2) ? steps : 0;
+      dst = sliced(dst, axis, first, first + extent - steps, 1);
+      src = sliced(src, axis, steps - first, extent - first, 1);
+    }
+    check_copy(&memory, dst, &memory, src);
+    watch_end(&memory);
+  }
+}
+
+TEST_SPACES(any_axes_are_reversed_in_place) {
+  FOR_CASES (40) {
+    randomise_limits();
+    watched memory;
+    pit_array dst =
+        random_view(&memory, space, random_plain_dtype(), random_shape(random_rank(), 3000));
+    pit_array src = dst;
+    for (int axis = 0; axis < dst.shape.rank; axis++)
+      if (one_in(2)) src = flipped(src, axis);
+    check_copy(&memory, dst, &memory, src);
+    if (space == PIT_DEVICE) ASSERT(!strstr(note_copy(&dst, &src), "scratch"));
+    watch_end(&memory);
+  }
+}
+
+TEST(a_shift_holds_back_one_comb_of_rows) {
+  watched memory;
+  pit_array a = dense_view(&memory, PIT_HOST, PIT_F32, PIT_DIMS(257, 256));
+  pit_array dst = sliced(a, 0, 1, 257, 1), src = sliced(a, 0, 0, 256, 1);
+  pit_limits.scratch_piece_bytes = 65536;
+  char text[PIT_TEXT_BYTES];
+  ASSERT_OK(pit_explain_copy(text, sizeof text, &dst, &src));
+  ASSERT(strstr(text, "8 pieces take turns, with 32768 bytes of scratch"));
+  watch_end(&memory);
+}
+
 TEST_SPACES(overlapping_views_may_differ_in_dtype_and_by_part_of_an_element) {
   FOR_CASES (40) {
     randomise_limits();
@@ -194,4 +237,23 @@ TEST_PAIRS(independent_copies_share_launches_and_transfers) {
   ASSERT(double_count().launches + double_count().transfers <= COPIES / 10);
 #endif
   end_trial(&copy);
+}
+
+TEST_PAIRS(a_long_list_in_any_order_of_addresses_keeps_its_dependences) {
+  enum { COPIES = 150, ROW = 9 };
+  static pit_array dst[COPIES], src[COPIES];
+  FOR_CASES (6) {
+    trial copy = dense_trial(TO, FROM, PIT_F32, PIT_DIMS(COPIES, ROW));
+    int clash = (int)random_between(COPIES / 2, 2 * COPIES); /* There is often none. */
+    for (int i = 0; i < COPIES; i++) {
+      dst[i] = selected(copy.dst, 0, i * 67 % COPIES);
+      src[i] = selected(copy.src, 0, i);
+      bool reads_result = i == clash && one_in(2);
+      if (i == clash) *(reads_result ? &src[i] : &dst[i]) = dst[random_between(0, i - 1)];
+      expect_copy(&copy.to, &dst[i], reads_result ? &copy.to : &copy.from, &src[i]);
+    }
+    ASSERT_OK(pit_copy_many(dst, src, COPIES, NULL));
+    ASSERT_OK(pit_sync(NULL));
+    end_trial(&copy);
+  }
 }
