@@ -132,26 +132,37 @@ static pit_status view_of_part(pit_array *view, const pit_record_end *end, pit_r
   return PIT_OK;
 }
 
-/* Both ends are AoS or both are SoA, and at least one is dense. */
-static pit_status copy_views(const transfer *work, const pit_record_end *dst,
-                             const pit_record_end *src, int64_t count) {
-  enum { PARTS_AT_ONCE = 64 };
-  pit_array to[PARTS_AT_ONCE], from[PARTS_AT_ONCE];
+/* `to` and `from` have room for a view of each field. */
+static pit_status copy_parts(const transfer *work, const pit_record_end *dst,
+                             const pit_record_end *src, int64_t count, pit_array *to,
+                             pit_array *from) {
   pit_record_move move = move_between(work, dst, src, count);
-  for (int64_t next = 0, listed = 0; next < work->type->field_count;) {
+  int64_t listed = 0;
+  for (int64_t next = 0; next < work->type->field_count; listed++) {
     pit_record_part part = pit_next_part(&move, &next);
-    pit_array *target = &to[listed], *source = &from[listed++];
+    pit_array *target = &to[listed], *source = &from[listed];
     PIT_TRY(view_of_part(target, dst, part, count));
     PIT_TRY(view_of_part(source, src, part, count));
     if (target->shape.rank > 1) PIT_TRY(pit_reshape(source, source, target->shape));
     if (source->shape.rank > target->shape.rank)
       PIT_TRY(pit_reshape(target, target, source->shape));
-    if (listed < PARTS_AT_ONCE && next < work->type->field_count) continue;
-    PIT_TRY(listed == 1 ? pit_copy(to, from, work->stream)
-                        : pit_copy_many(to, from, listed, work->stream));
-    listed = 0;
   }
-  return PIT_OK;
+  return listed == 1 ? pit_copy(to, from, work->stream)
+                     : pit_copy_many(to, from, listed, work->stream);
+}
+
+/* Both ends are AoS or both are SoA, and at least one is dense. All fields go in one call, so that
+ * a lack of memory cannot leave some of them shifted. */
+static pit_status copy_views(const transfer *work, const pit_record_end *dst,
+                             const pit_record_end *src, int64_t count) {
+  enum { FEW_FIELDS = 32 };
+  const int64_t fields = work->type->field_count;
+  pit_array few[2 * FEW_FIELDS];
+  pit_array *views = fields <= FEW_FIELDS ? few : malloc((size_t)fields * 2 * sizeof *views);
+  if (!views) return pit_fail(PIT_ERROR_MEMORY, "no memory to list %" PRId64 " fields", fields);
+  pit_status status = copy_parts(work, dst, src, count, views, views + fields);
+  if (views != few) free(views);
+  return status;
 }
 
 static pit_status relay_piece(const transfer *work, int64_t start, int64_t count) {
@@ -177,6 +188,12 @@ static pit_status relay_pieces(transfer *work, int64_t piece_records) {
   if (work->packs)
     PIT_TRY(pit_take_row_beside(&work->scratch[PIT_SRC], &work->src.memory, dtype, piece_records,
                                 work->stream));
+  /* The padding travels on with the fields, and must not be whatever the memory last held. */
+  if (work->packs && pit_has_padding(work->type) && !work->dst.keeps_padding) {
+    pit_array bytes;
+    PIT_TRY(pit_reinterpret(&bytes, &work->scratch[PIT_SRC], PIT_U8));
+    PIT_TRY(pit_fill(&bytes, PIT_U8, &(uint8_t){0}, work->stream));
+  }
   if (work->unpacks && !(work->packs && same_worker(&work->dst.memory, &work->src.memory)))
     PIT_TRY(pit_take_row_beside(&work->scratch[PIT_DST], &work->dst.memory, dtype, piece_records,
                                 work->stream));

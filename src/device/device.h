@@ -64,6 +64,9 @@ pit_status pit_scratch_return(char *memory, int device, pit_stream stream);
 
 pit_status pit_device_trim(void);
 
+/* Makes the staging memory that running the group will need, if any. */
+pit_status pit_device_reserve(const pit_group *group);
+
 /* Runs a group that involves a GPU. No move overlaps. */
 pit_status pit_device_run(const pit_route *route, const pit_move *moves, int64_t count,
                           pit_stream stream);

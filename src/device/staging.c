@@ -113,13 +113,34 @@ static pit_status lease(pit_staging_chunk **chunk, pit_lane *lane, const size_cl
   return status;
 }
 
+static const size_class *class_for(int64_t size_bytes) {
+  return size_bytes <= small.size_bytes ? &small : &large;
+}
+
 pit_status pit_staging_lease(pit_staging_chunk **chunk, pit_lane *lane, int64_t size_bytes,
                              bool patient) {
-  const size_class *sizes = size_bytes <= small.size_bytes ? &small : &large;
+  const size_class *sizes = class_for(size_bytes);
   pit_status status = lease(chunk, lane, sizes, patient, true);
   if (status != PIT_ERROR_MEMORY) return status;
   PIT_TRY(lease(chunk, lane, sizes, patient, false)); /* Make do with those that exist. */
   return *chunk || !patient ? PIT_OK : status;
+}
+
+pit_status pit_staging_reserve(pit_lane *lane, int64_t size_bytes) {
+  const size_class *sizes = class_for(size_bytes);
+  shelf *from;
+  bool exists = false;
+  PIT_TRY(lock_shelf(&from, lane));
+  for (int place = 0; place < sizes->count; place++) {
+    const pit_staging_chunk *chunk = &from->chunks[sizes->first + place];
+    exists = exists || (!chunk->leased && chunk->memory);
+  }
+  pthread_mutex_unlock(&lock);
+  if (exists) return PIT_OK;
+  pit_staging_chunk *chunk;
+  PIT_TRY(pit_staging_lease(&chunk, lane, size_bytes, true));
+  if (chunk) pit_staging_return(chunk);
+  return PIT_OK;
 }
 
 pit_status pit_staging_mark(pit_staging_chunk *chunk, const pit_lane *lane) {

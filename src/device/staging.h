@@ -17,6 +17,9 @@ typedef struct {
 pit_status pit_staging_lease(pit_staging_chunk **chunk, pit_lane *lane, int64_t size_bytes,
                              bool patient);
 
+/* Sees to it that such a chunk exists, so that a later lease needs no memory. */
+pit_status pit_staging_reserve(pit_lane *lane, int64_t size_bytes);
+
 /* Notes that the work now in the lane's stream uses the chunk. */
 pit_status pit_staging_mark(pit_staging_chunk *chunk, const pit_lane *lane);
 

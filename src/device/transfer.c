@@ -2,6 +2,7 @@
  * thread calls CUDA. */
 #include "device/launch.h"
 #include "device/pipeline.h"
+#include "device/staging.h"
 #include "host/host.h"
 #include "plan/limits.h"
 #include "plan/loads.h"
@@ -51,7 +52,10 @@ static pit_status stage(pit_lane *lane, const pit_route *route, const pit_move *
   pit_move one_leg;
   transfer work = {.legs = count == 1 ? &one_leg : malloc((size_t)count * sizeof one_leg),
                    .peer = route->carrier == PIT_BY_PEERS ? route->device : PIT_ANY_DEVICE};
-  if (!work.legs) return pit_fail(PIT_ERROR_MEMORY, "no memory to list %" PRId64 " copies", count);
+  if (!work.legs) { /* With no room to list them, they go one by one. */
+    for (int64_t next = 0; next < count; next++) PIT_TRY(stage(lane, route, &moves[next], 1));
+    return PIT_OK;
+  }
   int threads = pit_get_threads();
   pit_begin_loads(&work.gpu_place, moves, count, pit_host_side(route), threads);
   work.cpu_place = work.gpu_place;
@@ -119,4 +123,22 @@ static pit_status run(pit_lane *lane, const pit_route *route, const pit_move *mo
 pit_status pit_device_run(const pit_route *route, const pit_move *moves, int64_t count,
                           pit_stream stream) {
   PIT_IN_LANE(route->device, &stream, run(&lane, route, moves, count));
+}
+
+static pit_status reserve_chunk(const pit_group *group) {
+  pit_load_cursor loads;
+  pit_begin_loads(&loads, group->moves, group->count, pit_host_side(&group->route),
+                  pit_get_threads());
+  PIT_IN_LANE(group->route.src_device, NULL, pit_staging_reserve(&lane, loads.load_bytes));
+}
+
+static pit_status reserve_for_peers(pit_lane *lane, const pit_group *group) {
+  if (reaches_sources(lane, group->route.src_device, group->moves, group->count)) return PIT_OK;
+  return reserve_chunk(group);
+}
+
+pit_status pit_device_reserve(const pit_group *group) {
+  if (pit_is_pageable_transfer(&group->route)) return reserve_chunk(group);
+  if (group->route.carrier != PIT_BY_PEERS) return PIT_OK;
+  PIT_IN_LANE(group->route.device, NULL, reserve_for_peers(&lane, group));
 }

@@ -36,9 +36,14 @@ pit_status pit_poison_padding(const pit_layout *layout, const pit_stream *stream
   pit_array gaps[GAP_COUNT];
   PIT_TRY(find_gaps(gaps, layout));
   uint8_t poison = poison_of(layout->array.dtype);
-  for (int gap = 0; gap < GAP_COUNT; gap++)
-    PIT_TRY(pit_fill(&gaps[gap], PIT_U8, &poison, stream ? *stream : NULL));
-  return stream || layout->array.space == PIT_HOST ? PIT_OK : pit_device_wait(NULL);
+  pit_status status = PIT_OK;
+  for (int gap = 0; gap < GAP_COUNT && status == PIT_OK; gap++)
+    status = pit_fill(&gaps[gap], PIT_U8, &poison, stream ? *stream : NULL);
+  if (stream || layout->array.space == PIT_HOST) return status;
+  if (status == PIT_OK) status = pit_device_wait(NULL);
+  if (status != PIT_OK)
+    pit_device_drain(layout->array.device); /* The memory is about to be freed. */
+  return status;
 }
 
 typedef struct {

@@ -16,7 +16,7 @@ enum {
   GROUP_WORDS = DIRECT_THREADS * PIT_WORDS_IN_FLIGHT
 };
 
-static bool has_padding(const pit_record_type *type) {
+bool pit_has_padding(const pit_record_type *type) {
   int64_t covered_bytes = 0;
   for (int64_t field = 0; field < type->field_count; field++)
     covered_bytes += pit_field_bytes(&type->fields[field]);
@@ -72,7 +72,7 @@ static bool goes_in_batches(const pit_record_move *move) {
   return holds_structs(&move->src) != holds_structs(&move->dst) && !move->src.indices.at &&
          !move->dst.indices.at && move->type->field_count <= PIT_LAUNCH_COLUMNS &&
          move->type->size_bytes <= MAX_BATCHED_RECORD_BYTES &&
-         !(move->keeps_padding && has_padding(move->type));
+         !(move->keeps_padding && pit_has_padding(move->type));
 }
 
 static void shape_batches(pit_launch *launch, pit_records_arguments *arguments) {

@@ -24,16 +24,17 @@ TOUR(copies, ORDINARY) {
   release_sample(&alike);
 }
 
+/* The first copy changes its own source, so it could not be made again after the next one fails. */
 TOUR(lists_of_copies, ORDINARY) {
   sample here = new_sample(at->space, PIT_I32, PIT_DIMS(4, 200), NULL);
   sample there = other_sample(at, PIT_I16, here.array.shape);
   pit_array dst[] = {here.array, selected(here.array, 0, 1), selected(here.array, 0, 2)};
-  pit_array src[] = {here.array, selected(there.array, 0, 0),
+  pit_array src[] = {flipped(here.array, 1), selected(there.array, 0, 0),
                      selected(there.array, 0, 3)};
   pit_plan *plan = NULL;
   MAKE(plan, pit_plan_create(&plan, dst, src, 3));
-  CALL(pit_copy_many(dst, src, 3, at->stream));
-  CALL(pit_plan_run(plan, at->stream));
+  WRITE(&here.array, pit_copy_many(dst, src, 3, at->stream));
+  WRITE(&here.array, pit_plan_run(plan, at->stream));
   for (int i = 0; i < 6; i++) expect_sample(&here, dst[i % 3], i % 3 ? &there : &here, src[i % 3]);
   check_sample(at, &here);
   RELEASE((pit_plan_destroy(plan), PIT_OK));

@@ -20,20 +20,33 @@ static void release_table(model *table) {
   RELEASE(pit_records_free(&table->table));
 }
 
-static void copy_records(const setting *at, pit_record_layout layout, pit_record_layout other) {
-  model here = new_table(at->space, layout), there = new_table(at->other, other);
+static void copy_records(const setting *at, const pit_record_type *type, pit_record_layout layout) {
+  model here = new_model(at->space, type, layout, PIT_DIMS(COUNT));
+  model there = new_model(at->other, type, PIT_SOA, PIT_DIMS(COUNT));
   const pit_records *table = &here.table;
   WRITE(&table->memory, pit_records_copy(table, &there.table, at->stream));
   WRITE(&table->memory, pit_records_copy_range(table, 3, table, 0, COUNT - 3, at->stream));
   WRITE(&table->memory, pit_records_copy_range(table, 0, &there.table, 9, 3, at->stream));
-  memcpy(here.structs, struct_at(&there, 9), 3 * sizeof(padded));
-  memcpy(struct_at(&here, 3), there.structs, (COUNT - 3) * sizeof(padded));
+  memcpy(here.structs, struct_at(&there, 9), (size_t)(3 * type->size_bytes));
+  memcpy(struct_at(&here, 3), there.structs, (size_t)((COUNT - 3) * type->size_bytes));
   check_table(at, &here);
   release_table(&here);
   release_table(&there);
 }
 
-TOUR(copies_of_tiles, ORDINARY) { copy_records(at, PIT_AOSOA(8), PIT_SOA); }
+TOUR(copies_of_columns, ORDINARY) { copy_records(at, &padded_type, PIT_SOA); }
+TOUR(copies_of_tiles, ORDINARY) { copy_records(at, &padded_type, PIT_AOSOA(8)); }
+
+TOUR(copies_of_many_columns, LARGE) {
+  enum { FIELDS = 100 };
+  pit_field fields[FIELDS];
+  char names[FIELDS][16];
+  for (int i = 0; i < FIELDS; i++) {
+    snprintf(names[i], sizeof names[i], "f%d", i);
+    fields[i] = (pit_field){.name = names[i], .offset_bytes = i, .dtype = PIT_U8};
+  }
+  copy_records(at, &(pit_record_type){fields, FIELDS, FIELDS}, PIT_SOA);
+}
 
 TOUR(picked_records, ORDINARY) {
   model here = new_table(at->space, PIT_SOA), there = new_table(at->other, PIT_AOS);

@@ -20,7 +20,7 @@ typedef enum {
   ORDINARY,
   NEEDS_GPU,  /* whatever its spaces */
   ONE_THREAD, /* uses a library that need not be thread-safe */
-  LARGE       /* enough to start the host's threads */
+  LARGE       /* too slow to take often */
 } tour_kind;
 
 typedef struct {
@@ -36,6 +36,7 @@ extern int tour_count;
 #define TOUR(name, kind)                                                                           \
   static void name(const setting *);                                                               \
   __attribute__((constructor)) static void register_##name(void) {                                 \
+    if (tour_count == MAX_TOURS) abort();                                                          \
     tours[tour_count++] = (tour){#name, name, kind};                                               \
   }                                                                                                \
   static void name(const setting *at)
