@@ -4,7 +4,8 @@
  *  `dst` has rank 0, or the source's shape with extent 1 on each reduced axis. The result is
  *  converted to its dtype. Any array may be in any space; streams work as in copy.h, so a result
  *  in device memory needs no wait. The same call gives the same bits in every run, and a NaN
- *  gives NaN. Sums accumulate in f64, or in 64 bits that wrap if all the arrays hold integers. */
+ *  gives NaN. Sums accumulate in f64; if all the arrays hold integers, they are exact before that
+ *  conversion. */
 #ifndef NDPITCH_REDUCE_H
 #define NDPITCH_REDUCE_H
 

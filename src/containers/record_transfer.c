@@ -240,7 +240,7 @@ pit_status pit_transfer_records(const pit_record_end *dst, const pit_record_end 
   PIT_TRY(refuse_capture(&work));
   bool overlaps = may_overlap(dst, src, count);
   if (!overlaps && same_worker(&dst->memory, &src->memory) && is_dense(dst) && is_dense(src) &&
-      !(is_view(dst) && is_view(src)))
+      !(is_view(dst) && is_view(src)) && !(dst->memory.flags & PIT_MAY_BE_CONSTANT))
     return move_in_one_memory(&work, dst, src, count);
   return relay(&work, overlaps);
 }

@@ -5,6 +5,9 @@
 #include <ndpitch/copy.h>
 #include <ndpitch/symbols.h>
 
+/* Host code cannot tell __constant__ from __device__, but CUDA has no more of it than this. */
+enum { CONSTANT_BYTES = 64 << 10 };
+
 static pit_status wrap(pit_array *out, const pit_symbol *symbol, pit_dtype dtype,
                        const pit_dims *shape) {
   if (symbol->failure)
@@ -18,23 +21,14 @@ static pit_status wrap(pit_array *out, const pit_symbol *symbol, pit_dtype dtype
     return pit_fail(PIT_ERROR_SHAPE,
                     "expected an array within the variable's %zu bytes, found %" PRId64 " bytes",
                     symbol->size_bytes, size_bytes);
-  return pit_wrap(out, symbol->address, symbol->space, dtype, *shape, NULL);
+  PIT_TRY(pit_wrap(out, symbol->address, symbol->space, dtype, *shape, NULL));
+  if (symbol->space == PIT_DEVICE && symbol->size_bytes <= CONSTANT_BYTES)
+    out->flags |= PIT_MAY_BE_CONSTANT;
+  return PIT_OK;
 }
 
 pit_status pit_wrap_symbol(pit_array *out, pit_symbol symbol, pit_dtype dtype, pit_dims shape) {
   return pit_named(__func__, wrap(out, &symbol, dtype, &shape));
-}
-
-/* A graph cannot read pageable memory, but keeps the value of a fill among its parameters. The fill
- * goes to scratch memory because CUDA lets copies, not kernels, write constant memory. */
-static pit_status publish_in_graph(const pit_array *variable, const void *value,
-                                   pit_stream stream) {
-  pit_array scratch;
-  PIT_TRY(pit_alloc_async(&scratch, variable->dtype, PIT_SCALAR,
-                          &(pit_alloc_options){.skip_zeroing = 1}, stream));
-  pit_status status = pit_fill(&scratch, variable->dtype, value, stream);
-  if (status == PIT_OK) status = pit_copy(variable, &scratch, stream);
-  return pit_first_failure(status, pit_free_async(&scratch, stream));
 }
 
 static pit_status publish(const pit_symbol *symbol, const void *value, pit_stream stream) {
@@ -43,7 +37,8 @@ static pit_status publish(const pit_symbol *symbol, const void *value, pit_strea
   PIT_TRY(wrap(&variable, symbol, PIT_OPAQUE(symbol->size_bytes), &PIT_SCALAR));
   PIT_TRY(pit_wrap_const(&source, value, PIT_HOST, variable.dtype, PIT_SCALAR, NULL));
   pit_status status = pit_copy(&variable, &source, stream);
-  return status == PIT_ERROR_CAPTURE ? publish_in_graph(&variable, value, stream) : status;
+  /* A graph cannot read pageable memory, but keeps the value of a fill among its parameters. */
+  return status == PIT_ERROR_CAPTURE ? pit_fill(&variable, variable.dtype, value, stream) : status;
 }
 
 pit_status pit_publish(pit_symbol symbol, const void *value, pit_stream stream) {

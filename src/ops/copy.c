@@ -2,6 +2,7 @@
 #include "array/array.h"
 #include "device/device.h"
 #include "host/host.h"
+#include "ops/constant.h"
 #include "ops/run.h"
 #include "plan/overlap.h"
 
@@ -34,6 +35,7 @@ static pit_status fill_through(const pit_array *dst, pit_dtype value_dtype, cons
   pit_move_canonicalise(&conversion);
   pit_host_move(&conversion, PIT_STORES_CACHED);
 
+  if (dst->flags & PIT_MAY_BE_CONSTANT) return pit_fill_constant(dst, element, stream);
   if (pit_gpu_works_on(dst)) return pit_device_fill(&move, dst->device, stream);
   pit_host_move(&move, PIT_STORES_BY_SIZE);
   return PIT_OK;

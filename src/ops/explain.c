@@ -82,6 +82,9 @@ static pit_status explain(char *out, size_t size_bytes, const pit_array *dst,
   if (route->carrier == PIT_BY_CPU_IN_TURN) pit_append(&text, "after waiting for the stream\n");
   if (route->carrier == PIT_BY_PEERS)
     pit_append(&text, "between two GPUs: staged through pinned memory, or with peer access\n");
+  if (route->to_constant)
+    pit_append(&text, "into a symbol, which only CUDA's copies write: through scratch memory "
+                      "unless it is one run\n");
   if (group.count == 0)
     pit_append(&text, "nothing to copy");
   else if (route->overlaps)

@@ -2,6 +2,7 @@
 #include "array/array.h"
 #include "device/device.h"
 #include "host/host.h"
+#include "ops/constant.h"
 #include "plan/halo.h"
 #include "plan/overlap.h"
 
@@ -80,7 +81,10 @@ typedef struct {
 
 static pit_status run_on_gpu(const void *context, const pit_move *moves, int count, bool fills) {
   const gpu_queue *queue = context;
-  const pit_route route = {PIT_BY_GPU, PIT_LINK_NONE, queue->device, queue->device, false};
+  const pit_route route = {.carrier = PIT_BY_GPU,
+                           .link = PIT_LINK_NONE,
+                           .device = queue->device,
+                           .src_device = queue->device};
   if (!fills) return pit_device_run(&route, moves, count, queue->stream);
   for (int next = 0; next < count; next++)
     PIT_TRY(pit_device_fill(&moves[next], queue->device, queue->stream));
@@ -123,6 +127,7 @@ static pit_status fill_sides(const pit_array *array, const pit_halo_rules *rules
   pit_move cells;
   if (filled == 0 || !pit_move_between(&cells, &whole, &whole)) return PIT_OK;
   PIT_TRY(pit_check_distinct_dst(&cells));
+  if (array->flags & PIT_MAY_BE_CONSTANT) return pit_halo_fill_constant(array, rules, stream);
   if (array->space == PIT_PINNED) PIT_TRY(pit_device_wait(stream));
   return run_with_values(job, rules, constants, stream);
 }

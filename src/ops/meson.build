@@ -4,3 +4,4 @@ portable_sources += files('halo_fill.c', 'halo_regions.c', 'reduce.c', 'reduce_g
   'reduce_request.c')
 portable_sources += files('poison.c')
 portable_sources += files('named.c', 'sweep.c', 'tensor_map.c')
+portable_sources += files('constant.c')

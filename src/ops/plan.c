@@ -74,7 +74,8 @@ pit_status pit_copy_many(const pit_array *dst, const pit_array *src, int64_t cou
 
 /* Launches through scratch or staging memory depend on its address, which differs at each run. */
 static bool has_fixed_launches(const pit_group *group) {
-  if (group->route.carrier != PIT_BY_GPU || group->route.overlaps) return false;
+  if (group->route.carrier != PIT_BY_GPU || group->route.overlaps || group->route.to_constant)
+    return false;
   for (int64_t move = 0; move < group->count; move++)
     if (pit_wants_two_passes(&group->moves[move], group->route.link)) return false;
   return true;

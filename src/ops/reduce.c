@@ -93,7 +93,7 @@ static pit_status run_request(worker *by, const pit_request *asked, const pit_mo
   PIT_TRY(take_turn(by, asked));
   pit_request request = *asked;
   const int sources = asked->src[0] == asked->src[1] ? 1 : 2;
-  bool writes_directly = reaches(by, asked->dst);
+  bool writes_directly = reaches(by, asked->dst) && !(asked->dst->flags & PIT_MAY_BE_CONSTANT);
   for (int side = 0; side < sources; side++) {
     if (can_read(by, asked->src[side])) {
       writes_directly = writes_directly && !may_overwrite(results, asked->src[side]);

@@ -2,6 +2,7 @@
 
 #include "device/device.h"
 #include "host/host.h"
+#include "ops/constant.h"
 #include "plan/schedule.h"
 
 /* Where scratch memory can be: on each GPU, and then on the host. */
@@ -66,6 +67,8 @@ static pit_status run_each(const pit_stage *stages, int64_t count, char *const *
     if (route->carrier == PIT_BY_CPU_IN_TURN) PIT_TRY(pit_device_wait(stream));
     if (stage->launches)
       PIT_TRY(pit_device_launch(stage->launches, stage->launch_count, route->device, stream));
+    else if (route->to_constant)
+      PIT_TRY(pit_copy_to_constant(group, stream));
     else if (route->overlaps && scratch)
       PIT_TRY(run_overlapping(group, scratch[place_of(route)], stream));
     else

@@ -25,8 +25,12 @@ static pit_route choose_route(const pit_array *dst, const pit_array *src, bool o
   route.link = on_host(dst) ? PIT_LINK_DST : on_host(src) ? PIT_LINK_SRC : PIT_LINK_NONE;
   route.carrier = !pageable ? PIT_BY_GPU : on_host(dst) ? PIT_BY_DOWNLOAD : PIT_BY_UPLOAD;
   if (dst->space == PIT_DEVICE && src->space == PIT_DEVICE && dst->device != src->device)
-    route = (pit_route){PIT_BY_PEERS, PIT_LINK_SRC, dst->device, src->device, false};
-  route.overlaps = overlaps && route.carrier == PIT_BY_GPU;
+    route = (pit_route){.carrier = PIT_BY_PEERS,
+                        .link = PIT_LINK_SRC,
+                        .device = dst->device,
+                        .src_device = src->device};
+  route.to_constant = dst->flags & PIT_MAY_BE_CONSTANT;
+  route.overlaps = overlaps && route.carrier == PIT_BY_GPU && !route.to_constant;
   return route;
 }
 
@@ -58,7 +62,8 @@ pit_status pit_group_of(pit_group *group, pit_move *move, const pit_array *dst,
 
 static bool same_route(const pit_route *a, const pit_route *b) {
   return a->carrier == b->carrier && a->link == b->link && a->device == b->device &&
-         a->src_device == b->src_device && !a->overlaps && !b->overlaps;
+         a->src_device == b->src_device && !a->overlaps && !b->overlaps && !a->to_constant &&
+         !b->to_constant;
 }
 
 static bool spans_meet(const pit_group *group, pit_side side, const pit_group *next,

@@ -19,6 +19,7 @@ typedef struct {
   int32_t device;     /* that does the work; between peers, the destination's */
   int32_t src_device; /* between peers */
   bool overlaps;      /* only on the CPU, or on one GPU */
+  bool to_constant;   /* No kernel may write the destination. Then `overlaps` is not set. */
 } pit_route;
 
 static inline bool pit_on_cpu(const pit_route *route) {
@@ -39,7 +40,8 @@ static inline pit_side pit_host_side(const pit_route *route) {
   return route->carrier == PIT_BY_UPLOAD ? PIT_SRC : PIT_DST;
 }
 
-/* Copies on one route that may run in any order. One that overlaps is alone. */
+/* Copies on one route that may run in any order. One that overlaps, or goes to constant memory, is
+ * alone. */
 typedef struct {
   pit_route route;
   const pit_move *moves;

@@ -34,3 +34,5 @@ if get_option('examples')
 endif
 check_programs += {'name': 'records', 'suites': ['gpu-large'],
   'sources': files('record_large.c', 'tables.c')}
+check_programs += {'name': 'constants', 'suites': ['double', 'gpu'],
+  'sources': files('constants.c', 'tables.c', '../core/common.c', '../grids/reference.c')}
