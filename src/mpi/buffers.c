@@ -1,5 +1,6 @@
 /* The memory that messages pass through. */
 #include "mpi/plan.h"
+#include "mpi/sizes.h"
 
 #include <string.h>
 
@@ -94,12 +95,19 @@ static bool needs_host_buffer(const pit_mpi_plan *plan, pit_direction direction)
   return false;
 }
 
+/* A small halo's kernels reach across the link themselves, which saves starting two transfers. */
+static bool needs_device_buffer(const pit_mpi_plan *plan, const pit_mpi_side *side) {
+  bool small = plan->traffic.is_halo && side->size_bytes <= pit_mpi_sizes.unstaged_bytes;
+  return side->direct || (side->on_gpu && !small);
+}
+
 static pit_status allocate(pit_mpi_plan *plan) {
   for (pit_direction direction = 0; direction < PIT_DIRECTIONS; direction++) {
     pit_mpi_side *side = &plan->sides[direction];
     pit_dims shape = PIT_DIMS(side->size_bytes);
     if (side->size_bytes == 0) continue;
-    if (side->on_gpu) PIT_TRY(pit_alloc(&side->device, PIT_DEVICE, PIT_U8, shape, NULL));
+    if (needs_device_buffer(plan, side))
+      PIT_TRY(pit_alloc(&side->device, PIT_DEVICE, PIT_U8, shape, NULL));
     if (needs_host_buffer(plan, direction))
       PIT_TRY(pit_alloc(&side->host, side->on_gpu ? PIT_PINNED : PIT_HOST, PIT_U8, shape, NULL));
   }
@@ -148,6 +156,6 @@ pit_mpi_place pit_mpi_mailbox(const pit_mpi_plan *plan, const pit_mpi_link *link
 pit_mpi_place pit_mpi_packed(const pit_mpi_plan *plan, const pit_mpi_link *link,
                              pit_direction direction, int slot) {
   const pit_mpi_side *side = &plan->sides[direction];
-  return side->on_gpu ? in_buffer(&side->device, link->offset_bytes[direction])
-                      : pit_mpi_mailbox(plan, link, direction, slot);
+  return side->device.data ? in_buffer(&side->device, link->offset_bytes[direction])
+                           : pit_mpi_mailbox(plan, link, direction, slot);
 }

@@ -8,6 +8,7 @@ pit_mpi_size_table pit_mpi_sizes = {
     .near_part_bytes = 8 * PIT_KIB,
     .far_part_bytes = 256 * PIT_KIB,
     .streamed_bytes = 4 * PIT_MIB,
+    .unstaged_bytes = 256 * PIT_KIB,
     .kept_copies = 4096,
     .message_bytes = 1024 * PIT_MIB,
     .file_bytes = 16 * PIT_MIB,

@@ -11,6 +11,7 @@ typedef struct {
   int64_t near_part_bytes;  /* A piece is cut no smaller, when all ranks share memory. */
   int64_t far_part_bytes;   /* The same when they do not. */
   int64_t streamed_bytes;   /* A redistribution that writes this much bypasses the caches. */
+  int64_t unstaged_bytes;   /* Up to here a GPU packs a halo straight into pinned memory. */
   int64_t kept_copies;      /* Rounds past so many copies are planned as they come. */
   int64_t message_bytes;    /* MPI counts in int, so more than this goes in several messages. */
   int64_t file_bytes;       /* What a rank reads or writes at a time. */

@@ -20,7 +20,9 @@ static bool is_on(const pit_array *array, int device) {
 }
 
 static bool suits_gpu(const pit_array *dst, const pit_array *src, int device) {
-  return dst->dtype == src->dtype && is_on(dst, device) && is_on(src, device);
+  if (dst->dtype != src->dtype) return false;
+  if (dst->space == PIT_PINNED) return is_on(src, device);
+  return is_on(dst, device) && (src->space == PIT_PINNED || is_on(src, device));
 }
 
 /* Takes the first batches out of the stage, as many as a table holds, and gives their number. */
@@ -86,7 +88,7 @@ static pit_status prepare(pit_fused *fused, const pit_array *dst, const pit_arra
   bool on_cpu = true, on_gpu = true;
   for (int64_t copy = 0; copy < count; copy++) {
     on_cpu &= dst[copy].space == PIT_HOST && src[copy].space == PIT_HOST;
-    on_gpu &= suits_gpu(&dst[copy], &src[copy], dst->device);
+    on_gpu &= suits_gpu(&dst[copy], &src[copy], fused->stage.group.route.device);
     pit_move_between(&fused->moves[copy], &dst[copy], &src[copy]);
     remember(fused, &dst[copy]);
     remember(fused, &src[copy]);
@@ -100,9 +102,10 @@ pit_status pit_fused_create(pit_fused **out, const pit_array *dst, const pit_arr
   if (count == 0) return PIT_OK;
   pit_fused *fused = malloc(sizeof *fused + (size_t)count * sizeof *fused->moves);
   if (!fused) return pit_no_room_to_plan(count);
-  *fused = (pit_fused){
-      .stores = stores,
-      .stage.group = {.route.device = dst->device, .moves = fused->moves, .count = count}};
+  int device = (dst->space == PIT_PINNED ? src : dst)->device;
+  *fused =
+      (pit_fused){.stores = stores,
+                  .stage.group = {.route.device = device, .moves = fused->moves, .count = count}};
   bool fits = false;
   pit_status status = prepare(fused, dst, src, &fits);
   if (status == PIT_OK && fits)

@@ -150,6 +150,26 @@ TEST_SPACES(steps_without_waits_stay_in_order) {
   ASSERT_OK(pit_free(&block));
 }
 
+TEST_SPACES(interleaved_blocks_share_a_plan) {
+  pit_mpi_decomposition parts = chosen_parts(PIT_DIMS(50 * rank_count, 70));
+  pit_array vectors, blocks[3];
+  pit_dims shape = PIT_DIMS(parts.block.shape.at[0], parts.block.shape.at[1], 3);
+  ASSERT_OK(
+      pit_alloc(&vectors, space, PIT_F32, shape, &(pit_alloc_options){.halo = PIT_DIMS(1, 1, 0)}));
+  for (int32_t part = 0; part < 3; part++) {
+    ASSERT_OK(pit_select(&blocks[part], &vectors, 2, part));
+    ASSERT_OK(pit_fill(&blocks[part], PIT_I32, &(int32_t){part + 1}, NULL));
+  }
+  pit_mpi_plan *plan;
+  ASSERT_OK(pit_mpi_plan_halo(&plan, blocks, 3, &parts, &periodic));
+  ASSERT_OK(pit_mpi_run(plan, NULL));
+  ASSERT_OK(pit_sync(NULL));
+  for (int part = 0; part < 3; part++)
+    ASSERT_EQ(value_at(&vectors, PIT_DIMS(-1, -1, part)), part + 1);
+  pit_mpi_plan_destroy(plan);
+  ASSERT_OK(pit_free(&vectors));
+}
+
 #ifdef TEST_CUDA
 TEST(a_step_may_change_streams_but_not_be_captured) {
   pit_mpi_decomposition parts = chosen_parts(PIT_DIMS(rank_count));
@@ -190,6 +210,8 @@ TEST(bad_halo_arguments_are_refused_on_every_rank) {
                  "found -1");
   ASSERT_REFUSED(pit_mpi_plan_halo(&plan, &vast, 1, &parts, &periodic), PIT_ERROR_OVERFLOW,
                  "boxes");
+  ASSERT_REFUSED(pit_mpi_plan_halo(&plan, (pit_array[]){block, block}, 2, &parts, NULL),
+                 PIT_ERROR_OVERLAP, "block 1: expected cells of its own, found some of block 0");
   if (rank_count > 1) {
     ASSERT_REFUSED(pit_mpi_plan_halo(&plan, &wider, 1, &parts, NULL), PIT_ERROR_ARGUMENT,
                    "found [block 0 f32 halo (1, 2)");
@@ -203,22 +225,24 @@ TEST(bad_halo_arguments_are_refused_on_every_rank) {
 }
 
 #ifdef PIT_DOUBLE
-TEST(packing_and_unpacking_are_one_launch_each) {
+TEST_EACH(packing_and_unpacking_are_one_launch_each, staged, 2) {
   pit_mpi_decomposition parts = chosen_parts(PIT_DIMS(40, 38, 36));
   pit_array blocks[4];
   for (int number = 0; number < COUNT_OF(blocks); number++)
     blocks[number] = block_with_halo(&parts, PIT_DEVICE, PIT_DIMS(2, 2, 2));
+  pit_mpi_sizes.unstaged_bytes = staged ? 0 : INT64_MAX;
   setenv("NDPITCH_MPI_CUDA_AWARE", "0", 1);
   pit_mpi_plan *plan;
   ASSERT_OK(pit_mpi_plan_halo(&plan, blocks, COUNT_OF(blocks), &parts, &periodic));
   int64_t allocations = double_count().allocations,
           tables = double_kernel_launches(PIT_KERNEL_TABLE);
-  int64_t launches = double_count().launches;
+  int64_t launches = double_count().launches, transfers = double_count().transfers;
   ASSERT_OK(pit_mpi_begin(plan, NULL));
   ASSERT_EQ(double_count().launches - launches, rank_count > 1);
   ASSERT_OK(pit_mpi_end(plan, NULL));
   /* Small transfers from several peers share a launch of their own. */
-  ASSERT(double_count().launches - launches <= (rank_count > 2 ? 3 : rank_count));
+  ASSERT(double_count().launches - launches <= (rank_count > 1) + 1 + (staged && rank_count > 2));
+  ASSERT_EQ(double_count().transfers > transfers, staged && rank_count > 1);
   ASSERT_EQ(double_kernel_launches(PIT_KERNEL_TABLE) - tables, rank_count > 1 ? 2 : 1);
   ASSERT_EQ(double_count().allocations, allocations);
   pit_mpi_plan_destroy(plan);

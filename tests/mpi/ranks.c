@@ -43,6 +43,7 @@ void choose_sizes(bool tiny) {
                                          .near_part_bytes = 100,
                                          .far_part_bytes = 300,
                                          .streamed_bytes = 500,
+                                         .unstaged_bytes = 300,
                                          .kept_copies = 30,
                                          .message_bytes = 200,
                                          .file_bytes = 700};
