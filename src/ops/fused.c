@@ -20,7 +20,7 @@ static bool is_on(const pit_array *array, int device) {
 }
 
 static bool suits_gpu(const pit_array *dst, const pit_array *src, int device) {
-  if (dst->dtype != src->dtype) return false;
+  if (dst->dtype != src->dtype || dst->flags & PIT_MAY_BE_CONSTANT) return false;
   if (dst->space == PIT_PINNED) return is_on(src, device);
   return is_on(dst, device) && (src->space == PIT_PINNED || is_on(src, device));
 }

@@ -8,8 +8,8 @@
 typedef struct pit_fused pit_fused;
 
 /* The arrays are valid and have elements. `*out` is left alone unless all are in PIT_HOST, or else
- * nothing is converted and one GPU holds them all, but for one pinned side of any copy. `stores` is
- * for the CPU. */
+ * nothing is converted and one GPU holds them all, but for one pinned side of any copy; and kernels
+ * may write them. `stores` is for the CPU. */
 PIT_PRIVATE_API pit_status pit_fused_create(pit_fused **out, const pit_array *dst,
                                             const pit_array *src, int64_t count, pit_stores stores);
 

@@ -225,6 +225,23 @@ TEST(bad_halo_arguments_are_refused_on_every_rank) {
 }
 
 #ifdef PIT_DOUBLE
+TEST(no_kernel_writes_what_may_be_constant_memory) {
+  pit_mpi_decomposition parts = chosen_parts(PIT_DIMS(rank_count));
+  pit_array block = block_with_halo(&parts, PIT_DEVICE, PIT_DIMS(1)), symbol = block;
+  symbol.flags |= PIT_MAY_BE_CONSTANT;
+  ASSERT_OK(pit_fill(&block, PIT_I32, &(int32_t){my_rank + 1}, NULL));
+  pit_mpi_plan *plan;
+  ASSERT_OK(pit_mpi_plan_halo(&plan, &symbol, 1, &parts, &periodic));
+  ASSERT_OK(pit_mpi_begin(plan, NULL));
+  int64_t batches = double_kernel_launches(PIT_KERNEL_BATCH);
+  ASSERT_OK(pit_mpi_end(plan, NULL));
+  ASSERT_OK(pit_sync(NULL));
+  ASSERT_EQ(double_kernel_launches(PIT_KERNEL_BATCH), batches);
+  ASSERT_EQ(value_at(&block, PIT_DIMS(1)), (my_rank + 1) % rank_count + 1);
+  pit_mpi_plan_destroy(plan);
+  ASSERT_OK(pit_free(&block));
+}
+
 TEST_EACH(packing_and_unpacking_are_one_launch_each, staged, 2) {
   pit_mpi_decomposition parts = chosen_parts(PIT_DIMS(40, 38, 36));
   pit_array blocks[4];
