@@ -2,10 +2,11 @@
 #include "containers/deep.h"
 
 #include "device/device.h"
+#include "host/host.h"
 
 #include <ndpitch/copy.h>
 
-enum { BLOCK_ALIGNMENT = 256 };
+enum { BLOCK_ALIGNMENT = 256, LARGE_CONTENTS_BYTES = 1 << 20 };
 
 pit_status pit_alloc_image(pit_array *image, int64_t size_bytes) {
   return pit_alloc(image, PIT_HOST, PIT_U8, PIT_DIMS(size_bytes),
@@ -41,36 +42,65 @@ pit_status pit_make_dense(pit_array *dense, pit_array *owner, const pit_array *s
   return pit_copy(dense, structs, stream);
 }
 
-/* One pass measures the block, and a second with an image fills it. */
+/* One pass measures each share's contents, and a second with an image fills them in. */
 typedef struct {
-  int64_t used_bytes;
+  struct {
+    _Alignas(64) int64_t used_bytes; /* in a cache line of its own */
+  } shares[PIT_MOST_SHARES];
   char *image, *block;
 } packing;
 
-static pit_status pack_member(void *context, char *element, const pit_pointer_member *member) {
+static pit_status check_size(int64_t size_bytes) {
+  if (size_bytes <= PIT_MAX_BYTES) return PIT_OK;
+  return pit_fail(PIT_ERROR_OVERFLOW, "the copy passes the limit of %" PRId64 " bytes",
+                  PIT_MAX_BYTES);
+}
+
+static pit_status pack_member(void *context, int64_t share, char *element,
+                              const pit_pointer_member *member) {
   packing *work = context;
   const char *contents = pit_member_pointer(element, member);
   if (!contents) return PIT_OK;
-  int64_t items;
+  int64_t items, *used_bytes = &work->shares[share].used_bytes;
   PIT_TRY(pit_member_items(&items, element, member, pit_member_limit(member)));
   int64_t alignment_bytes = pit_alignment(member->item_bytes, BLOCK_ALIGNMENT);
-  int64_t start_bytes = (work->used_bytes + alignment_bytes - 1) & -alignment_bytes;
-  work->used_bytes = start_bytes + pit_max(items, member->capacity) * member->item_bytes;
-  if (work->used_bytes > PIT_MAX_BYTES)
-    return pit_fail(PIT_ERROR_OVERFLOW, "the copy passes the limit of %" PRId64 " bytes",
-                    PIT_MAX_BYTES);
-  if (!work->image) return PIT_OK;
-  memcpy(work->image + start_bytes, contents, (size_t)(items * member->item_bytes));
+  int64_t start_bytes = (*used_bytes + alignment_bytes - 1) & -alignment_bytes;
+  *used_bytes = start_bytes + pit_max(items, member->capacity) * member->item_bytes;
+  if (!work->image) return check_size(*used_bytes);
+  int64_t size_bytes = items * member->item_bytes;
+  if (size_bytes < LARGE_CONTENTS_BYTES)
+    memcpy(work->image + start_bytes, contents, (size_t)size_bytes);
+  else
+    pit_host_move(
+        &(pit_move){work->image + start_bytes, contents, PIT_U8, PIT_U8, 1, {{size_bytes, 1, 1}}},
+        PIT_STORES_BY_SIZE);
   pit_set_member_pointer(element, member, work->block + start_bytes);
+  return PIT_OK;
+}
+
+/* Measures the block, and leaves each share at its start. The first follows the structs directly.
+ */
+static pit_status lay_out(int64_t *size_bytes, packing *work, const pit_deep *made,
+                          const pit_array *dense) {
+  work->shares[0].used_bytes = pit_dense_bytes(dense);
+  PIT_TRY(pit_visit_members(dense, made->members, made->member_count, pack_member, work));
+  *size_bytes = work->shares[0].used_bytes;
+  work->shares[0].used_bytes = pit_dense_bytes(dense);
+  for (int64_t share = 1; share < pit_share_count(dense); share++) {
+    int64_t start_bytes = pit_round_up(*size_bytes, BLOCK_ALIGNMENT);
+    *size_bytes = start_bytes + work->shares[share].used_bytes;
+    work->shares[share].used_bytes = start_bytes;
+    PIT_TRY(check_size(*size_bytes));
+  }
   return PIT_OK;
 }
 
 /* `made` has its members. Its block and `*image` are the caller's to free. */
 static pit_status pack(pit_deep *made, pit_array *image, pit_space space, const pit_array *dense,
                        pit_stream stream) {
-  packing work = {.used_bytes = pit_dense_bytes(dense)};
-  PIT_TRY(pit_visit_members(dense, made->members, made->member_count, pack_member, &work));
-  pit_dims size = PIT_DIMS(work.used_bytes);
+  packing work = {.image = NULL};
+  pit_dims size = {.rank = 1};
+  PIT_TRY(lay_out(&size.at[0], &work, made, dense));
   pit_alloc_options options = {.alignment_bytes = BLOCK_ALIGNMENT,
                                .skip_zeroing = space != PIT_HOST};
   PIT_TRY(pit_alloc(&made->block, space, PIT_U8, size, &options));
@@ -81,7 +111,8 @@ static pit_status pack(pit_deep *made, pit_array *image, pit_space space, const 
   pit_array structs;
   PIT_TRY(pit_structs_in(&structs, on_host, dense));
   PIT_TRY(pit_copy(&structs, dense, stream));
-  work = (packing){pit_dense_bytes(dense), on_host->data, made->block.data};
+  work.image = on_host->data;
+  work.block = made->block.data;
   PIT_TRY(pit_visit_members(&structs, made->members, made->member_count, pack_member, &work));
   return pit_copy(&made->block, on_host, stream);
 }

@@ -1,6 +1,7 @@
 /* The way back from a deep copy, whose block kernels may have changed. */
 #include "containers/deep.h"
 #include "device/device.h"
+#include "host/pool.h"
 
 #include <ndpitch/copy.h>
 
@@ -11,7 +12,9 @@ typedef struct {
 } snapshot;
 
 /* Kernels may have written anything, so nothing is followed out of the block. */
-static pit_status relocate_member(void *context, char *element, const pit_pointer_member *member) {
+static pit_status relocate_member(void *context, int64_t share, char *element,
+                                  const pit_pointer_member *member) {
+  (void)share;
   const snapshot *taken = context;
   const char *pointer = pit_member_pointer(element, member);
   if (!pointer) return PIT_OK;
@@ -68,27 +71,32 @@ typedef struct {
   const int64_t *capacities;
   parcel *parcels;
   size_t parcel_count;
+  bool shares_buffers;
 } delivery;
 
 /* Also gives the snapshot's struct the caller's pointer. */
-static pit_status list_parcel(void *context, char *element, const pit_pointer_member *member) {
-  delivery *work = context;
-  const char *own = (char *)work->own.data + (element - (char *)work->taken.structs.data);
+static pit_status list_parcel(void *context, int64_t share, char *element,
+                              const pit_pointer_member *member) {
+  (void)share;
+  const delivery *work = context;
+  const pit_deep *deep = work->taken.deep;
+  int64_t offset_bytes = element - (char *)work->taken.structs.data;
+  const char *own = (char *)work->own.data + offset_bytes;
   char *buffer = pit_member_pointer(own, member), *contents = pit_member_pointer(element, member);
   if (!buffer != !contents)
     return pit_fail(PIT_ERROR_ARGUMENT,
                     "expected NULL on both sides or on neither, found it only in the %s; "
                     "pit_deep_clone takes any change",
                     buffer ? "copy" : "destination");
-  int64_t items, room = work->capacities ? work->capacities[member - work->taken.deep->members] : 0;
+  int64_t items, room = work->capacities ? work->capacities[member - deep->members] : 0;
   if (room < 0)
     return pit_fail(PIT_ERROR_ARGUMENT, "expected a capacity of 0 or more, found %" PRId64, room);
   if (room == 0) PIT_TRY(pit_member_items(&room, own, member, PIT_MAX_BYTES));
   PIT_TRY(pit_member_items(&items, element, member, pit_min(room, PIT_MAX_BYTES)));
   pit_set_member_pointer(element, member, buffer);
-  if (buffer && items > 0)
-    work->parcels[work->parcel_count++] =
-        (parcel){buffer, contents, items * member->item_bytes, element, member};
+  int64_t number = offset_bytes / PIT_DTYPE_BYTES(work->own.dtype) * deep->member_count;
+  work->parcels[number + (member - deep->members)] =
+      (parcel){buffer, contents, items * member->item_bytes, element, member};
   return PIT_OK;
 }
 
@@ -98,14 +106,28 @@ static int by_buffer(const void *first, const void *second) {
   return (a > b) - (a < b);
 }
 
+/* Drops the empty parcels. Buffers from one allocator or one block are often in order already. */
+static void sort_parcels(delivery *work, int64_t listed) {
+  bool sorted = true;
+  parcel *kept = work->parcels;
+  for (const parcel *next = work->parcels; next < work->parcels + listed; next++) {
+    if (next->size_bytes == 0) continue;
+    sorted = sorted && (kept == work->parcels || by_buffer(kept - 1, next) <= 0);
+    if (kept != next) *kept = *next;
+    kept++;
+  }
+  work->parcel_count = (size_t)(kept - work->parcels);
+  if (!sorted) qsort(work->parcels, work->parcel_count, sizeof(parcel), by_buffer);
+}
+
 /* Structs that share a buffer must agree on what it holds, or one's change would be lost. */
 static pit_status check_agreement(delivery *work) {
-  qsort(work->parcels, work->parcel_count, sizeof(parcel), by_buffer);
   const parcel *farthest = work->parcels;
   for (size_t number = 1; number < work->parcel_count; number++) {
     const parcel *next = &work->parcels[number];
     int64_t skipped_bytes = pit_address(next->buffer) - pit_address(farthest->buffer);
     int64_t shared_bytes = pit_min(farthest->size_bytes - skipped_bytes, next->size_bytes);
+    work->shares_buffers |= shared_bytes > 0;
     if (shared_bytes > 0 &&
         memcmp(farthest->contents + skipped_bytes, next->contents, (size_t)shared_bytes) != 0) {
       pit_set_error("it shares a buffer with another, but their copies now differ; "
@@ -127,6 +149,15 @@ static void write_parcel(const parcel *next) {
   if (difference != 0) memcpy(next->buffer, next->contents, size_bytes);
 }
 
+enum { TASK_PARCELS = 1024 };
+
+static void write_parcels(const void *context, int64_t task) {
+  const delivery *work = context;
+  int64_t stop = pit_min((task + 1) * TASK_PARCELS, (int64_t)work->parcel_count);
+  for (int64_t number = task * TASK_PARCELS; number < stop; number++)
+    write_parcel(&work->parcels[number]);
+}
+
 static pit_status check_destination(const pit_array *structs, const pit_array *arrived) {
   PIT_TRY(pit_check_same_dtype(arrived->dtype, structs->dtype));
   pit_move move;
@@ -146,11 +177,12 @@ static pit_status deliver(delivery *work, const pit_array *structs, const pit_de
   if (!work->parcels)
     return pit_fail(PIT_ERROR_MEMORY, "no memory to list %" PRId64 " buffers", most_parcels);
   PIT_TRY(pit_visit_members(arrived, src->members, src->member_count, list_parcel, work));
+  sort_parcels(work, most_parcels);
   PIT_TRY(check_agreement(work));
   PIT_TRY(pit_copy(structs, arrived, stream));
   if (structs->space == PIT_MANAGED) PIT_TRY(pit_device_wait(stream));
-  for (size_t number = 0; number < work->parcel_count; number++)
-    write_parcel(&work->parcels[number]);
+  pit_parallel_for(write_parcels, work, pit_ceil_div((int64_t)work->parcel_count, TASK_PARCELS),
+                   work->shares_buffers ? 1 : pit_get_threads());
   return PIT_OK;
 }
 

@@ -1,6 +1,7 @@
 #include "containers/members.h"
 
 #include "array/text.h"
+#include "host/attempts.h"
 
 /* The bytes of a struct that a pointer or a count takes. */
 typedef struct {
@@ -130,17 +131,41 @@ void pit_name_member(const pit_array *structs, const char *element,
   pit_prefix_error("element %s, member %s", text.characters, name_of(member));
 }
 
-pit_status pit_visit_members(const pit_array *structs, const pit_pointer_member *members, int count,
-                             pit_member_visit *visit, void *context) {
-  int64_t elements = pit_shape_count(&structs->shape);
-  for (int64_t number = 0; number < elements; number++) {
-    char *element = (char *)structs->data + number * PIT_DTYPE_BYTES(structs->dtype);
-    for (int member = 0; member < count; member++) {
-      pit_status status = visit(context, element, &members[member]);
+static int64_t share_elements(const pit_array *structs) {
+  enum { FEWEST_ELEMENTS = 1024 };
+  return pit_max(pit_ceil_div(pit_shape_count(&structs->shape), PIT_MOST_SHARES), FEWEST_ELEMENTS);
+}
+
+int64_t pit_share_count(const pit_array *structs) {
+  return pit_ceil_div(pit_shape_count(&structs->shape), share_elements(structs));
+}
+
+typedef struct {
+  const pit_array *structs;
+  const pit_pointer_member *members;
+  int member_count;
+  pit_member_visit *visit;
+  void *context;
+} tour;
+
+static pit_status visit_share(const void *context, int64_t share) {
+  const tour *all = context;
+  int64_t length = share_elements(all->structs);
+  int64_t stop = pit_min((share + 1) * length, pit_shape_count(&all->structs->shape));
+  for (int64_t number = share * length; number < stop; number++) {
+    char *element = (char *)all->structs->data + number * PIT_DTYPE_BYTES(all->structs->dtype);
+    for (int member = 0; member < all->member_count; member++) {
+      pit_status status = all->visit(all->context, share, element, &all->members[member]);
       if (status == PIT_OK) continue;
-      pit_name_member(structs, element, &members[member]);
+      pit_name_member(all->structs, element, &all->members[member]);
       return status;
     }
   }
   return PIT_OK;
+}
+
+pit_status pit_visit_members(const pit_array *structs, const pit_pointer_member *members, int count,
+                             pit_member_visit *visit, void *context) {
+  return pit_parallel_try(visit_share, &(tour){structs, members, count, visit, context},
+                          pit_share_count(structs));
 }

@@ -35,9 +35,14 @@ static inline int64_t pit_member_limit(const pit_pointer_member *member) {
 void pit_name_member(const pit_array *structs, const char *element,
                      const pit_pointer_member *member);
 
-typedef pit_status pit_member_visit(void *context, char *element, const pit_pointer_member *member);
+/* Structs are visited in shares, which threads take. One thread visits a share, in order. */
+enum { PIT_MOST_SHARES = 128 };
+int64_t pit_share_count(const pit_array *structs);
 
-/* Visits each member of each of the dense `structs`. A failure's message names both. */
+typedef pit_status pit_member_visit(void *context, int64_t share, char *element,
+                                    const pit_pointer_member *member);
+
+/* Visits each member of each of the dense `structs`. The first failure's message names both. */
 pit_status pit_visit_members(const pit_array *structs, const pit_pointer_member *members, int count,
                              pit_member_visit *visit, void *context);
 

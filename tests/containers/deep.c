@@ -207,3 +207,39 @@ TEST(a_deep_copy_is_one_allocation_and_one_transfer) {
   ASSERT_EQ(double_count().live_bytes[DOUBLE_DEVICE], 0);
 }
 #endif
+
+typedef struct {
+  int64_t *numbers;
+  int32_t count;
+} series;
+
+/* Enough structs for several threads. The first holds enough for several by itself. */
+TEST_SPACES(thousands_of_structs_go_there_and_back) {
+  enum { COUNT = 5000, LONGEST = 140000, STEP = 5 };
+  static const pit_pointer_member member = PIT_COUNTED_MEMBER(series, numbers, count, 0);
+  static int64_t pool[COUNT * STEP + LONGEST];
+  static series list[COUNT];
+  for (int i = 0; i < COUNT_OF(pool); i++) pool[i] = i;
+  for (int i = 0; i < COUNT; i++) /* out of order, and with a whole share of empty ones */
+    list[i] = (series){pool + (COUNT - i) * STEP, i == 0 ? LONGEST : i > 4000 ? 0 : i % STEP};
+  pit_array structs;
+  pit_deep deep, clone;
+  ASSERT_OK(pit_wrap(&structs, list, PIT_HOST, PIT_OPAQUE(sizeof(series)), PIT_DIMS(COUNT), NULL));
+  ASSERT_OK(pit_deep_copy(&deep, space, &structs, &member, 1, NULL));
+  memset(pool, 0, sizeof pool);
+  ASSERT_OK(pit_deep_clone(&clone, PIT_HOST, &deep, NULL));
+  ASSERT_OK(pit_deep_copy_back(&structs, NULL, &deep, NULL));
+  const series *cloned = clone.structs.data;
+  int64_t wrong = 0;
+  for (int i = 0; i < COUNT; i++)
+    for (int item = 0; item < list[i].count; item++)
+      wrong += list[i].numbers[item] != (COUNT - i) * STEP + item ||
+               cloned[i].numbers[item] != list[i].numbers[item];
+  ASSERT_EQ(wrong, 0);
+  ASSERT_OK(pit_deep_free(&clone));
+  ASSERT_OK(pit_deep_free(&deep));
+  list[2500].count = -2;
+  list[4500].count = -3;
+  ASSERT_REFUSED(pit_deep_copy(&deep, space, &structs, &member, 1, NULL), PIT_ERROR_RANGE,
+                 "found -2");
+}
