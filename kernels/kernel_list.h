@@ -69,6 +69,7 @@
   X(SHORT_ROWS_F32, pit_reduce_arguments, pit_short_rows_body, PIT_F32)                            \
   X(SHORT_ROWS_F64, pit_reduce_arguments, pit_short_rows_body, PIT_F64)                            \
   X(RECORDS, pit_records_arguments, pit_records_body, 0)                                           \
+  X(WHOLE_RECORDS, pit_records_arguments, pit_whole_records_body, 0)                               \
   X(SPLIT_RECORDS, pit_records_arguments, pit_record_batch_body, true)                             \
   X(JOIN_RECORDS, pit_records_arguments, pit_record_batch_body, false)                             \
   X(CHECK_INDICES, pit_index_check, pit_indices_body, 0)                                           \

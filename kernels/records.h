@@ -118,4 +118,51 @@ PIT_INLINE bool pit_records_body(const pit_records_arguments *move, pit_thread a
   return false;
 }
 
+/* One field of each of a thread's records. */
+PIT_INLINE void pit_move_fields(const pit_records_arguments *move, const pit_column *column,
+                                int64_t numbers[PIT_WORDS_IN_FLIGHT][2], int live, int word_bytes) {
+  char *targets[PIT_WORDS_IN_FLIGHT];
+  const char *sources[PIT_WORDS_IN_FLIGHT];
+  PIT_UNROLL
+  for (int mine = 0; mine < PIT_WORDS_IN_FLIGHT; mine++) {
+    targets[mine] = pit_field_address(&move->dst, move->record_bytes, column->offset_bytes,
+                                      column->size_bytes, numbers[mine][0]);
+    sources[mine] = pit_field_address(&move->src, move->record_bytes, column->offset_bytes,
+                                      column->size_bytes, numbers[mine][1]);
+  }
+  PIT_NO_UNROLL
+  for (uint32_t byte = 0; byte < column->size_bytes; byte += (uint32_t)word_bytes) {
+    pit_chunk values[PIT_WORDS_IN_FLIGHT];
+    PIT_UNROLL
+    for (int mine = 0; mine < PIT_WORDS_IN_FLIGHT; mine++)
+      values[mine] = pit_load(sources[mine] + byte, word_bytes);
+    PIT_UNROLL
+    for (int mine = 0; mine < PIT_WORDS_IN_FLIGHT; mine++)
+      if (mine < live) pit_store(targets[mine] + byte, values[mine], word_bytes);
+  }
+}
+
+/* For fields of a few words: a thread takes whole records, and so reads each index once. */
+PIT_INLINE bool pit_whole_records_body(const pit_records_arguments *move, pit_thread at,
+                                       uint32_t phase, int variant) {
+  (void)phase, (void)variant;
+  const int64_t first = (int64_t)at.block * move->block_records + at.thread;
+  if (first >= move->count) return false;
+  int64_t numbers[PIT_WORDS_IN_FLIGHT][2];
+  int live = 0;
+  PIT_UNROLL
+  for (int mine = 0; mine < PIT_WORDS_IN_FLIGHT; mine++) {
+    int64_t place = first + (int64_t)mine * at.threads;
+    live += place < move->count;
+    numbers[mine][0] = pit_record_number(&move->dst, place < move->count ? place : first);
+    numbers[mine][1] = pit_record_number(&move->src, place < move->count ? place : first);
+  }
+  PIT_NO_UNROLL
+  for (uint32_t number = 0; number < move->column_count; number++) {
+    const pit_column *column = &move->columns[number];
+    PIT_WITH_WORD_BYTES(column, pit_move_fields(move, column, numbers, live, word_bytes))
+  }
+  return false;
+}
+
 #endif

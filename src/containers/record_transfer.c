@@ -209,7 +209,9 @@ static pit_status relay(transfer *work, bool overlaps) {
   int64_t piece_records = work->count;
   if (!overlaps && (work->packs || work->unpacks)) {
     int64_t row = pit_max(row_records(&work->dst), row_records(&work->src));
-    int64_t rows = pit_max(pit_limits.scratch_piece_bytes / (row * work->type->size_bytes), 1);
+    /* malloc maps larger blocks afresh each time, and their page faults cost more than the copy. */
+    int64_t piece_bytes = pit_limits.scratch_piece_bytes / 4;
+    int64_t rows = pit_max(piece_bytes / (row * work->type->size_bytes), 1);
     piece_records = pit_min(rows * row, work->count);
   }
   pit_status status = relay_pieces(work, piece_records);

@@ -30,11 +30,21 @@ static pit_status check_type(const pit_record_type *type) {
       return pit_fail(PIT_ERROR_ARGUMENT, "field %td: expected a name, found none",
                       field - type->fields);
     PIT_TRY(pit_name_field(field, check_field(field, type->size_bytes)));
-    for (const pit_field *earlier = type->fields; earlier < field; earlier++)
-      if (strcmp(earlier->name, field->name) == 0)
-        return pit_fail(PIT_ERROR_ARGUMENT, "expected distinct names, found '%.64s' twice",
-                        field->name);
   }
+  return PIT_OK;
+}
+
+static int compare_names(const void *first, const void *second) {
+  return strcmp(((const pit_field *)first)->name, ((const pit_field *)second)->name);
+}
+
+/* Sorts them by name. */
+static pit_status check_distinct(pit_field *fields, size_t count) {
+  qsort(fields, count, sizeof *fields, compare_names);
+  for (const pit_field *field = fields; field + 1 < fields + count; field++)
+    if (compare_names(field, field + 1) == 0)
+      return pit_fail(PIT_ERROR_ARGUMENT, "expected distinct names, found '%.64s' twice",
+                      field->name);
   return PIT_OK;
 }
 
@@ -68,8 +78,9 @@ pit_status pit_record_type_copy(pit_record_type *out, const pit_record_type *typ
     fields[field].name = names;
     names = stpcpy(names, type->fields[field].name) + 1;
   }
+  pit_status status = check_distinct(fields, count);
   qsort(fields, count, sizeof *fields, compare_offsets);
-  pit_status status = check_apart(fields, type->field_count);
+  if (status == PIT_OK) status = check_apart(fields, type->field_count);
   if (status == PIT_OK)
     *out = (pit_record_type){fields, type->field_count, type->size_bytes};
   else

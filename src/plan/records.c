@@ -118,6 +118,23 @@ static void shape_groups(pit_launch *launch, pit_records_arguments *arguments) {
   launch->threads = DIRECT_THREADS;
 }
 
+static bool suits_whole_records(const pit_records_arguments *arguments) {
+  enum { MOST_WORDS = 3 };
+  const pit_index_list *list =
+      arguments->dst.indices.at ? &arguments->dst.indices : &arguments->src.indices;
+  bool suits = list->at && !list->scattered && arguments->column_count > 1;
+  for (uint32_t column = 0; column < arguments->column_count; column++)
+    suits &= arguments->columns[column].words.value <= MOST_WORDS;
+  return suits;
+}
+
+static void shape_whole_records(pit_launch *launch, pit_records_arguments *arguments) {
+  arguments->block_records = GROUP_WORDS;
+  launch->kernel = PIT_KERNEL_WHOLE_RECORDS;
+  launch->blocks = (uint32_t)pit_ceil_div(arguments->count, GROUP_WORDS);
+  launch->threads = DIRECT_THREADS;
+}
+
 static void set_arguments(pit_launch *launch, const void *arguments, size_t size_bytes) {
   _Static_assert(sizeof(pit_records_arguments) <= sizeof launch->arguments, "they fit a launch");
   memcpy(&launch->arguments, arguments, size_bytes);
@@ -143,7 +160,10 @@ static pit_status plan_range(const pit_record_move *move, int64_t start, int64_t
       arguments.src = in_bundles(pit_skip_records(move->src, first), bundle);
       arguments.count = pit_min(most, stop - first) / bundle;
       pit_launch launch = {.blocks = 0};
-      (goes_in_batches(move) ? shape_batches : shape_groups)(&launch, &arguments);
+      if (goes_in_batches(move))
+        shape_batches(&launch, &arguments);
+      else
+        (suits_whole_records(&arguments) ? shape_whole_records : shape_groups)(&launch, &arguments);
       set_arguments(&launch, &arguments, sizeof arguments);
       PIT_TRY(sink.take(sink.context, &launch));
     }
