@@ -11,13 +11,13 @@ enum {
   AWAITING_PTX_VERSION = 90      /* as in kernels/define.h */
 };
 
-static pit_status copy_with_cuda(const pit_cuda_copy *copy, cudaStream_t stream) {
+pit_status pit_copy_with_cuda(const pit_cuda_copy *copy, enum cudaMemcpyKind kind,
+                              cudaStream_t stream) {
   if (copy->rows == 1)
-    return PIT_CUDA(
-        cudaMemcpyAsync(copy->dst, copy->src, (size_t)copy->row_bytes, cudaMemcpyDefault, stream));
+    return PIT_CUDA(cudaMemcpyAsync(copy->dst, copy->src, (size_t)copy->row_bytes, kind, stream));
   return PIT_CUDA(cudaMemcpy2DAsync(copy->dst, (size_t)copy->dst_pitch_bytes, copy->src,
                                     (size_t)copy->src_pitch_bytes, (size_t)copy->row_bytes,
-                                    (size_t)copy->rows, cudaMemcpyDefault, stream));
+                                    (size_t)copy->rows, kind, stream));
 }
 
 /* Whether the kernels that this device runs were compiled to wait for their turn. Those that the
@@ -45,7 +45,8 @@ static pit_status may_start_early(bool *early, const void *function, const pit_l
 }
 
 pit_status pit_launch_now(const pit_lane *lane, const pit_launch *launch) {
-  if (launch->kernel == PIT_NO_KERNEL) return copy_with_cuda(&launch->arguments.copy, lane->stream);
+  if (launch->kernel == PIT_NO_KERNEL)
+    return pit_copy_with_cuda(&launch->arguments.copy, cudaMemcpyDefault, lane->stream);
   const void *function = pit_kernel_function(launch->kernel);
   if (launch->shared_bytes > PLAIN_SHARED_BYTES)
     PIT_TRY(PIT_CUDA(cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize,
@@ -110,8 +111,14 @@ pit_status pit_device_launch(const pit_launch *launches, int64_t count, int devi
   PIT_IN_LANE(device, &stream, launch_each(&lane, launches, count));
 }
 
+static pit_status fill(pit_lane *lane, const pit_move *move) {
+  if (!pit_is_brief_memset(move)) return pit_plan_fill(move, (pit_launch_sink){launch_now, lane});
+  return PIT_CUDA(
+      cudaMemsetAsync(move->dst, *move->src, (size_t)pit_move_count(move), lane->stream));
+}
+
 pit_status pit_device_fill(const pit_move *move, int device, pit_stream stream) {
-  PIT_IN_LANE(device, &stream, pit_plan_fill(move, (pit_launch_sink){launch_now, &lane}));
+  PIT_IN_LANE(device, &stream, fill(&lane, move));
 }
 
 pit_status pit_device_processors(int *count, int device) {

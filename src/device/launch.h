@@ -4,6 +4,9 @@
 
 #include "device/lane.h"
 
+pit_status pit_copy_with_cuda(const pit_cuda_copy *copy, enum cudaMemcpyKind kind,
+                              cudaStream_t stream);
+
 pit_status pit_launch_now(const pit_lane *lane, const pit_launch *launch);
 
 /* The moves may run in any order, and the GPU reaches both their sides. */

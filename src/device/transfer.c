@@ -86,7 +86,9 @@ static pit_status transfer_pageable(pit_lane *lane, const pit_route *route, cons
   PIT_TRY(pit_lane_relax(lane));
   pit_launch copy;
   pit_plan_cuda_copy(&copy, moves);
-  PIT_TRY(pit_launch_now(lane, &copy));
+  /* Naming the direction spares CUDA a look-up, but only an upload's is known for certain. */
+  PIT_TRY(pit_copy_with_cuda(&copy.arguments.copy,
+                             uploads ? cudaMemcpyHostToDevice : cudaMemcpyDefault, lane->stream));
   return uploads ? PIT_OK : PIT_CUDA(cudaStreamSynchronize(lane->stream));
 }
 

@@ -102,8 +102,10 @@ static pit_status move_box(const pit_box_store *store, const pit_dims *start, co
     return PIT_OK;
   }
   /* HDF5 writes neither a struct's padding nor, with no fill value, elements that were never set.
-   */
-  memset(buffer, 0, (size_t)(pit_shape_count(shape) * set->stored.item_bytes));
+   * A dataset with an offset has all of its elements in the file. */
+  if (PIT_DTYPE_KIND(set->stored.dtype) == PIT_KIND_OPAQUE ||
+      H5Dget_offset(set->handle) == HADDR_UNDEF)
+    memset(buffer, 0, (size_t)(pit_shape_count(shape) * set->stored.item_bytes));
   PIT_H5_TRY(H5Dread(set->handle, set->memory_type, in_memory, in_file, H5P_DEFAULT, buffer));
   return PIT_OK;
 }

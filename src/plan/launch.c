@@ -14,7 +14,8 @@ enum {
   ENGINE_DOWN_BYTES = 1000,
   ENGINE_GAPPED_DOWN_BYTES = 64, /* Kernels write rows with gaps more slowly across a link. */
   CONSTANT_BYTES = 64 << 10,     /* the size of constant memory */
-  CUDA_MAX_PITCH = INT32_MAX,    /* cudaDevAttrMaxPitch of every GPU that CUDA supports */
+  BRIEF_MEMSET_BYTES = 1024,
+  CUDA_MAX_PITCH = INT32_MAX, /* cudaDevAttrMaxPitch of every GPU that CUDA supports */
   SMALLEST_SHARED_TILES = 64, /* A move this many times too small for tiles gets none in company. */
   CONVERTER_SLOWNESS = 16,    /* An element in a batch takes as long as this many plain bytes. */
   LINK_SLOWNESS = 8           /* Across a link, planning pays on a move this many times smaller. */
@@ -234,6 +235,13 @@ pit_status pit_plan_launches(const pit_move *moves, int64_t count, pit_link link
   for (int kind = 0; kind < 2; kind++)
     if (batches[kind].blocks > 0) PIT_TRY(sink.take(sink.context, &batches[kind]));
   return PIT_OK;
+}
+
+bool pit_is_brief_memset(const pit_move *move) {
+  int64_t size_bytes = pit_move_count(move);
+  return size_bytes <= BRIEF_MEMSET_BYTES &&
+         pit_move_contiguous_bytes(move, PIT_DST) == size_bytes &&
+         memcmp(move->src, move->src + 1, (size_t)move->axes[0].extent - 1) == 0;
 }
 
 pit_status pit_plan_fill(const pit_move *move, pit_launch_sink sink) {

@@ -48,6 +48,9 @@ pit_status pit_plan_launches(const pit_move *moves, int64_t count, pit_link link
 bool pit_cuda_can_copy(const pit_move *move);
 void pit_plan_cuda_copy(pit_launch *launch, const pit_move *move);
 
+/* Whether a fill sets a few adjacent bytes to one value, which CUDA does without a launch. */
+bool pit_is_brief_memset(const pit_move *move);
+
 /* Launches for a fill. Its source is on the host, and is copied into the launches. */
 pit_status pit_plan_fill(const pit_move *move, pit_launch_sink sink);
 
