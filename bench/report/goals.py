@@ -32,7 +32,7 @@ class Goal:
 
 DENSE, MEMCPY, LINK, KERNEL = YARDSTICKS
 LARGE = "(256 MB|GB)$"
-FULL_ROWS = "^(?!halo|.*(narrow|random| of 8 KB| of 32 KB)).*, device, " + LARGE
+FULL_ROWS = "^(?!halo|.*(narrow|random| of \\d+ KB)).*, device, " + LARGE
 
 GOALS = [
     Goal("heat", "The heat example", DENSE, worst=90, cases="^512"),

@@ -11,7 +11,7 @@
 #define TIME_CALL(at, label, call)                                                                 \
   do {                                                                                             \
     (at)->name = label;                                                                            \
-    TIME(at, 0) PIT_CHECK(call);                                                                   \
+    TIME (at, 0) PIT_CHECK(call);                                                                  \
   } while (0)
 
 /* Zeroed memory, as the library's is. */
@@ -36,14 +36,15 @@ static void allocate(setting *at, const void *details) {
   (void)details;
   pit_dims shape = odd_shape(3, at->size_bytes / (int64_t)sizeof(float));
   pit_array array;
-  TIME(at, 0) {
+  TIME (at, 0) {
     PIT_CHECK(pit_alloc(&array, at->to, PIT_F32, shape, NULL));
     PIT_CHECK(pit_free(&array));
   }
   array.space = at->to;
-  TIME_PEER(at, "allocate and clear") allocate_by_hand(&array, at->size_bytes, at->stream);
+  TIME_PEER (at, "allocate and clear") allocate_by_hand(&array, at->size_bytes, at->stream);
   at->name = "allocate from the pool";
-  if (at->to == PIT_DEVICE) TIME(at, 4 * element_count(&shape)) {
+  if (at->to == PIT_DEVICE)
+    TIME (at, 4 * element_count(&shape)) {
       PIT_CHECK(pit_alloc_async(&array, PIT_F32, shape, NULL, at->stream));
       PIT_CHECK(pit_free_async(&array, at->stream));
     }
@@ -53,7 +54,7 @@ static void check_padding(setting *at, const void *details) {
   (void)details;
   pit_array array = {0};
   pit_dims shape = PIT_DIMS(at->size_bytes / 1000, 250);
-  TIME(at, 0) {
+  TIME (at, 0) {
     PIT_CHECK(pit_free(&array));
     PIT_CHECK(pit_alloc(&array, at->to, PIT_F32, shape, &(pit_alloc_options){.poison_padding = 1}));
   }
@@ -61,15 +62,37 @@ static void check_padding(setting *at, const void *details) {
   PIT_CHECK(pit_free(&array));
 }
 
+/* With one field for each 4 KB. */
+static void allocate_fields(setting *at, const void *details) {
+  (void)details;
+  enum { NAME_ROOM = 24 };
+  int64_t count = at->size_bytes / (4 * KB) + 1;
+  pit_field *fields = list_of(count, sizeof *fields);
+  char(*names)[NAME_ROOM] = list_of(count, NAME_ROOM);
+  for (int64_t i = 0; i < count; i++) {
+    snprintf(names[i], NAME_ROOM, "f%lld", (long long)i);
+    fields[i] = (pit_field){names[i], 4 * (count - 1 - i), PIT_F32, {0}};
+  }
+  pit_records table;
+  TIME (at, 0) {
+    PIT_CHECK(pit_records_alloc(&table, at->to, &(pit_record_type){fields, count, 4 * count},
+                                PIT_SOA, PIT_DIMS(1)));
+    PIT_CHECK(pit_records_free(&table));
+  }
+  free(names);
+  free(fields);
+}
+
 /* With one live array for each 4 KB. */
 static void inspect_many(setting *at, const void *details) {
   (void)details;
   int64_t count = at->size_bytes / (4 * KB) + 1;
   pit_array *arrays = list_of(count, sizeof *arrays), table = {0};
-  TIME(at, 0) for (int64_t i = 0; i < count; i++) {
-    PIT_CHECK(pit_free(&arrays[i]));
-    PIT_CHECK(pit_alloc(&arrays[i], PIT_HOST, PIT_F32, PIT_DIMS(3, 5), NULL));
-  }
+  TIME (at, 0)
+    for (int64_t i = 0; i < count; i++) {
+      PIT_CHECK(pit_free(&arrays[i]));
+      PIT_CHECK(pit_alloc(&arrays[i], PIT_HOST, PIT_F32, PIT_DIMS(3, 5), NULL));
+    }
   char text[PIT_TEXT_BYTES];
   FILE *sink = fopen("/dev/null", "w");
   TIME_CALL(at, "describe an address", pit_describe_address(text, sizeof text, arrays->data));
@@ -77,7 +100,7 @@ static void inspect_many(setting *at, const void *details) {
   fclose(sink);
   const pit_f32_2d *views;
   at->name = "pointer table";
-  TIME(at, 0) {
+  TIME (at, 0) {
     PIT_CHECK(pit_free(&table));
     PIT_CHECK(PIT_POINTER_TABLE(&table, &views, PIT_HOST, arrays, count, NULL));
   }
@@ -94,6 +117,7 @@ static void make_views(setting *at, const void *details) {
   pit_f32_3d view;
   pit_loop3 cells;
   pit_layout layout;
+  pit_dims extents;
   int64_t number;
   char text[PIT_TEXT_BYTES];
   TIME_CALL(at, "call wrap", pit_wrap(&out, u.data, u.space, u.dtype, u.shape, u.stride_bytes));
@@ -104,17 +128,37 @@ static void make_views(setting *at, const void *details) {
   TIME_CALL(at, "call permute", pit_permute(&out, &u, PIT_DIMS(2, 0, 1)));
   TIME_CALL(at, "call reshape", pit_reshape(&out, &u, PIT_DIMS(5, 7, 3, 3)));
   TIME_CALL(at, "call reinterpret", pit_reinterpret(&out, &u, PIT_U8));
+  TIME_CALL(at, "call flip", pit_flip(&out, &u, 1));
+  TIME_CALL(at, "call broadcast", pit_broadcast(&out, &u, PIT_DIMS(3, 5, 7, 9)));
+  TIME_CALL(at, "call member", pit_member(&out, &u, 2, PIT_U16));
   TIME_CALL(at, "call with_halo", pit_with_halo(&out, &u));
   TIME_CALL(at, "call halo_ghosts", pit_halo_ghosts(&out, &u, PIT_DIMS(0, 1, -1)));
   TIME_CALL(at, "call PIT_BIND", PIT_BIND(&view, &u));
   TIME_CALL(at, "call loop_over", pit_loop3_over(&cells, u.shape));
   TIME_CALL(at, "call pitch_bytes", pit_pitch_bytes(&number, &u));
+  TIME_CALL(at, "call fft_embed", pit_fft_embed(&extents, &u));
   TIME_CALL(at, "call describe", pit_describe(text, sizeof text, &u));
   pit_array v = operand_of(at, SOURCE, PIT_F32, u.shape, NULL);
   TIME_CALL(at, "call explain_copy", pit_explain_copy(text, sizeof text, &u, &v));
+}
+
+static pit_status copy_level(void *context, const pit_levels *levels, pit_stream stream) {
+  (void)context;
+  return pit_copy(&levels->level[PIT_NEXT], &levels->level[PIT_NOW], stream);
+}
+
+/* One step on small levels for each KB. */
+static void replay_steps(setting *at, const void *details) {
+  (void)details;
   pit_levels levels;
-  PIT_CHECK(pit_levels_alloc(&levels, 3, at->to, PIT_F32, u.shape, NULL));
-  TIME_CALL(at, "call levels_swap", pit_levels_swap(&levels, at->stream));
+  int64_t steps = at->size_bytes / KB;
+  PIT_CHECK(pit_levels_alloc(&levels, 3, at->to, PIT_F32, PIT_DIMS(31, 127), NULL));
+  TIME (at, 0) PIT_CHECK(pit_levels_replay(&levels, copy_level, NULL, steps, at->stream));
+  TIME_PEER (at, "a loop")
+    for (int64_t step = 0; step < steps; step++) {
+      PIT_CHECK(copy_level(NULL, &levels, at->stream));
+      PIT_CHECK(pit_levels_swap(&levels, at->stream));
+    }
   PIT_CHECK(pit_levels_free(&levels));
 }
 
@@ -122,7 +166,7 @@ static void make_texture(setting *at, const void *details) {
   (void)details;
   pit_array image = operand_of(at, SOURCE, PIT_F32, PIT_DIMS(5, 128), NULL);
   pit_texture texture;
-  TIME(at, 0) {
+  TIME (at, 0) {
     PIT_CHECK(pit_texture_over(&texture, &image, NULL));
     PIT_CHECK(pit_texture_free(&texture));
   }
@@ -160,7 +204,7 @@ static void exchange_tensor(setting *at, const void *details) {
   (void)details;
   pit_array imported, array = operand_of(at, SOURCE, PIT_F32, PIT_DIMS(13, 19), NULL);
   DLManagedTensorVersioned *tensor;
-  TIME(at, 0) {
+  TIME (at, 0) {
     PIT_CHECK(pit_to_dlpack(&tensor, &array, NULL));
     PIT_CHECK(pit_from_dlpack(&imported, tensor));
     PIT_CHECK(pit_free(&imported));
@@ -173,8 +217,8 @@ static void use_interface(setting *at, const void *details) {
   pit_array dst = dense_operand(at, TARGET, PIT_F32, PIT_DIMS(13, 19));
   pit_array src = dense_operand(at, SOURCE, PIT_F32, dst.shape);
   expect_copy(&dst, &src);
-  TIME(at, 0) copy(dst.data, src.data, at->to, at->stream);
-  TIME_PEER(at, "the same in C") copy_in_c(dst.data, src.data, at->to, at->stream);
+  TIME (at, 0) copy(dst.data, src.data, at->to, at->stream);
+  TIME_PEER (at, "the same in C") copy_in_c(dst.data, src.data, at->to, at->stream);
 }
 
 /* clang-format off */
@@ -182,7 +226,9 @@ const entry call_entries[] = {
   {"allocate", allocate, EACH_SPACE, GB, NULL},
   {"allocate with poisoned padding", check_padding, WITHIN, GB, NULL},
   {"allocate an array for each 4 KB", inspect_many, ON_HOST, GB, NULL},
+  {"allocate a field for each 4 KB", allocate_fields, ON_HOST, 4 * MB, NULL},
   {"call views", make_views, WITHIN, KB, NULL},
+  {"levels, a step for each KB", replay_steps, WITHIN, 4 * MB, NULL},
   {"call texture_over", make_texture, ON_DEVICE, KB, NULL},
 #ifdef BENCH_HAVE_FORTRAN
   {"Fortran, wrap and copy", use_interface, WITHIN, KB, &(wrapped_copy *const){copy_in_fortran}},

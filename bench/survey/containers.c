@@ -38,12 +38,13 @@ static void move_ragged(setting *at, const void *details) {
   pit_array pattern = arena_of(at->from, SOURCE, size_bytes);
   if (!uploads) raw_copy(&ragged.values, &pattern, size_bytes, NULL);
   expect_copy(uploads ? &ragged.values : &host, uploads ? &host : &ragged.values);
-  TIME(at, traffic_of(at, size_bytes, size_bytes))
-  PIT_CHECK(uploads ? pit_ragged_upload(&ragged, (const void *const *)made.buffers, made.count,
-                                        at->stream)
-                    : pit_ragged_download(made.buffers, made.count, &ragged, at->stream));
+  TIME (at, traffic_of(at, size_bytes, size_bytes))
+    PIT_CHECK(uploads ? pit_ragged_upload(&ragged, (const void *const *)made.buffers, made.count,
+                                          at->stream)
+                      : pit_ragged_download(made.buffers, made.count, &ragged, at->stream));
   at->name = "ragged, allocate";
-  if (uploads) TIME(at, 0) {
+  if (uploads)
+    TIME (at, 0) {
       PIT_CHECK(pit_ragged_free(&ragged));
       PIT_CHECK(
           pit_ragged_alloc(&ragged, at->to, PIT_F32, made.lengths, made.count, NULL, at->stream));
@@ -71,19 +72,19 @@ static void copy_deep(setting *at, const void *details) {
   int64_t size_bytes = 4 * pit_count(&values) + made.count * (int64_t)sizeof *list;
   int64_t traffic_bytes = traffic_of(at, size_bytes, size_bytes);
   pit_deep deep = {0}, clone = {0};
-  TIME(at, traffic_bytes) {
+  TIME (at, traffic_bytes) {
     PIT_CHECK(pit_deep_free(&deep));
     PIT_CHECK(pit_deep_copy(&deep, at->to, &structs, &member, 1, at->stream));
   }
   at->name = "deep, clone to the host";
-  TIME(at, traffic_bytes) {
+  TIME (at, traffic_bytes) {
     PIT_CHECK(pit_deep_free(&clone));
     PIT_CHECK(pit_deep_clone(&clone, PIT_HOST, &deep, at->stream));
   }
   at->name = "deep, copy back";
   for (int64_t i = 0; i < made.count; i++) list[i].values = back.buffers[i];
   expect_copy(&returned, &values);
-  TIME(at, traffic_bytes) PIT_CHECK(pit_deep_copy_back(&structs, NULL, &deep, at->stream));
+  TIME (at, traffic_bytes) PIT_CHECK(pit_deep_copy_back(&structs, NULL, &deep, at->stream));
   PIT_CHECK(pit_deep_free(&deep));
   PIT_CHECK(pit_deep_free(&clone));
   free(list);
@@ -101,9 +102,9 @@ static void copy_cuda_array(setting *at, const void *details) {
   pit_cuda_array texels;
   PIT_CHECK(pit_cuda_array_alloc(&texels, rank == 2 ? PIT_ARRAY_2D : PIT_ARRAY_3D, PIT_F32, shape));
   int64_t traffic_bytes = traffic_of(at, 4 * pit_count(&src), 4 * pit_count(&src));
-  TIME(at, traffic_bytes) PIT_CHECK(pit_copy_to_cuda_array(&texels, &src, at->stream));
+  TIME (at, traffic_bytes) PIT_CHECK(pit_copy_to_cuda_array(&texels, &src, at->stream));
   expect_copy(&dst, &src);
-  TIME(&back, traffic_bytes) PIT_CHECK(pit_copy_from_cuda_array(&dst, &texels, at->stream));
+  TIME (&back, traffic_bytes) PIT_CHECK(pit_copy_from_cuda_array(&dst, &texels, at->stream));
   PIT_CHECK(pit_cuda_array_free(&texels));
 }
 
@@ -130,7 +131,7 @@ static void stream_chunks(setting *at, const void *details) {
   PIT_CHECK(uploads ? pit_uploader_create(&chunks, &dst, CHUNK_ROWS, NULL, at->stream)
                     : pit_downloader_create(&chunks, &src, CHUNK_ROWS, NULL, at->stream));
   expect_copy(&dst, &src);
-  TIME(at, traffic_of(at, shape.at[0] * row_bytes, shape.at[0] * row_bytes)) {
+  TIME (at, traffic_of(at, shape.at[0] * row_bytes, shape.at[0] * row_bytes)) {
     for (pit_host_chunk chunk; pit_chunks_next(chunks, &chunk);) {
       char *own = (char *)(uploads ? src.data : dst.data) + chunk.start * row_bytes;
       memcpy(uploads ? chunk.array.data : own, uploads ? own : chunk.array.data,
@@ -139,8 +140,9 @@ static void stream_chunks(setting *at, const void *details) {
     PIT_CHECK(pit_chunks_finish(chunks));
   }
   pit_chunks_destroy(chunks);
-  if (at->size_bytes < 100 * MB) TIME_PEER(at, "cudaMemcpy each")
-  copy_each_chunk(dst, src, shape.at[0] * row_bytes, CHUNK_ROWS * row_bytes);
+  if (at->size_bytes < 100 * MB)
+    TIME_PEER (at, "cudaMemcpy each")
+      copy_each_chunk(dst, src, shape.at[0] * row_bytes, CHUNK_ROWS * row_bytes);
 }
 
 /* clang-format off */

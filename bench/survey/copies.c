@@ -57,7 +57,8 @@ static pit_array twisted(pit_array array, twist how) {
 
 static void time_copy(setting *at, const pit_array *dst, const pit_array *src, int64_t src_bytes) {
   expect_copy(dst, src);
-  TIME(at, traffic_of(at, payload_bytes(dst), src_bytes)) PIT_CHECK(pit_copy(dst, src, at->stream));
+  TIME (at, traffic_of(at, payload_bytes(dst), src_bytes))
+    PIT_CHECK(pit_copy(dst, src, at->stream));
 }
 
 /* From a view of a dense array, into an array with the default pitch. */
@@ -72,7 +73,7 @@ static void copy(setting *at, const void *details) {
   time_copy(at, &dst, &src, how->twist == ROW || how->twist == COLUMN ? 0 : src_bytes);
   if (how->rank == 1 && how->to == how->from && how->twist == AS_IS && at->size_bytes < GB &&
       (on_gpu(at->to) || on_gpu(at->from)))
-    TIME_PEER(at, "cudaMemcpy") {
+    TIME_PEER (at, "cudaMemcpy") {
       raw_copy(&dst, &src, payload_bytes(&dst), at->stream);
       if (at->to == PIT_HOST) PIT_CHECK(pit_sync(at->stream));
     }
@@ -92,16 +93,17 @@ static void overlap(setting *at, const void *details) {
 
 static void fill(setting *at, const void *details) {
   const copy_details *how = details;
-  static const float value[] = {1.5F, 2.5F, 3.5F};
+  static const float zero[] = {0}, others[] = {1.5F, 2.5F, 3.5F};
+  const float *value = how->rank == 1 ? zero : others; /* The peer can only repeat one byte. */
   pit_array src,
       dst = twisted(operand_of(at, TARGET, how->to, shape_for(how, at->size_bytes), NULL),
                     how->twist);
   PIT_CHECK(pit_wrap_const(&src, value, PIT_HOST, how->from, PIT_SCALAR, NULL));
   PIT_CHECK(pit_broadcast(&src, &src, dst.shape));
   expect_copy(&dst, &src);
-  TIME(at, payload_bytes(&dst)) PIT_CHECK(pit_fill(&dst, how->from, value, at->stream));
-  if (how->rank == 1 && how->twist == AS_IS)
-    TIME_PEER(at, "memset") raw_clear(&dst, payload_bytes(&dst), at->stream);
+  TIME (at, payload_bytes(&dst)) PIT_CHECK(pit_fill(&dst, how->from, value, at->stream));
+  if (value == zero)
+    TIME_PEER (at, "memset") raw_clear(&dst, payload_bytes(&dst), at->stream);
 }
 
 typedef struct {
@@ -125,8 +127,18 @@ static void many(setting *at, const void *details) {
   expect_copy(&dst[count / 2], &src[count / 2]);
   pit_plan *plan = NULL;
   if (how->planned) PIT_CHECK(pit_plan_create(&plan, dst, src, count));
-  TIME(at, traffic_bytes)
-  PIT_CHECK(plan ? pit_plan_run(plan, at->stream) : pit_copy_many(dst, src, count, at->stream));
+  TIME (at, traffic_bytes)
+    PIT_CHECK(plan ? pit_plan_run(plan, at->stream) : pit_copy_many(dst, src, count, at->stream));
+  if (how->piece_bytes < 100 * KB && at->size_bytes < 100 * MB && on_gpu(at->to))
+    TIME_PEER (at, "cudaMemcpy each")
+      for (int64_t i = 0; i < count; i++)
+        raw_copy(&dst[i], &src[i], payload_bytes(dst), at->stream);
+  at->name = "many of 8 KB, planning";
+  if (plan)
+    TIME (at, 0) {
+      pit_plan_destroy(plan);
+      PIT_CHECK(pit_plan_create(&plan, dst, src, count));
+    }
   pit_plan_destroy(plan);
   free(order);
   free(dst);

@@ -67,17 +67,17 @@ static void use_npy(setting *at, const void *details) {
   subject it = make_subject(at);
   PIT_CHECK(pit_npy_save(it.path, &it.src, at->stream));
   expect_copy(&it.dst, &it.src);
-  TIME(at, 0) PIT_CHECK(pit_npy_read(&it.dst, it.path, at->stream));
-  TIME_PEER(at, "read") read_by_hand(&it);
+  TIME (at, 0) PIT_CHECK(pit_npy_read(&it.dst, it.path, at->stream));
+  TIME_PEER (at, "read") read_by_hand(&it);
   at->name = "npy, read most of each row";
   pit_array box, wanted, loaded = {0};
   PIT_CHECK(pit_slice(&box, &it.dst, 2, 1, it.dst.shape.at[2], 1));
   PIT_CHECK(pit_slice(&wanted, &it.src, 2, 1, it.src.shape.at[2], 1));
   expect_copy(&box, &wanted);
-  TIME(at, 0) PIT_CHECK(pit_npy_read_box(&box, it.path, PIT_DIMS(0, 0, 1), at->stream));
-  TIME_PEER(at, "read") read_by_hand(&it);
+  TIME (at, 0) PIT_CHECK(pit_npy_read_box(&box, it.path, PIT_DIMS(0, 0, 1), at->stream));
+  TIME_PEER (at, "read") read_by_hand(&it);
   at->name = "npy, load";
-  TIME(at, 0) {
+  TIME (at, 0) {
     PIT_CHECK(pit_free(&loaded));
     PIT_CHECK(pit_npy_load(&loaded, it.path, at->to));
   }
@@ -89,8 +89,8 @@ static void use_npy(setting *at, const void *details) {
 static void save_npy(setting *at, const void *details) {
   (void)details;
   subject it = make_subject(at);
-  TIME(at, 0) PIT_CHECK(pit_npy_save(it.path, &it.src, at->stream));
-  TIME_PEER(at, "write") write_by_hand(&it);
+  TIME (at, 0) PIT_CHECK(pit_npy_save(it.path, &it.src, at->stream));
+  TIME_PEER (at, "write") write_by_hand(&it);
   unlink(it.path);
 }
 
@@ -100,9 +100,9 @@ static void use_records(setting *at, const void *details) {
   name_file(path);
   pit_array structs;
   pit_records loaded = {0}, table = patterned_table(at, &structs, PIT_SOA, 5);
-  TIME(at, 0) PIT_CHECK(pit_records_save(path, &table, at->stream));
+  TIME (at, 0) PIT_CHECK(pit_records_save(path, &table, at->stream));
   at->name = "npy, load records";
-  TIME(at, 0) {
+  TIME (at, 0) {
     PIT_CHECK(pit_records_free(&loaded));
     PIT_CHECK(pit_records_load(&loaded, path, at->to, &table.type, PIT_SOA));
   }
@@ -123,8 +123,8 @@ static void use_hdf5(setting *at, const void *details) {
   hid_t file = H5Fcreate(it.path, H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT);
   PIT_CHECK(pit_hdf5_create(file, "u", PIT_F32, it.src.shape, H5P_DEFAULT));
   const pit_dims origin = PIT_DIMS(0, 0, 0);
-  TIME(at, 0) PIT_CHECK(pit_hdf5_write_box(file, "u", origin, &it.src, at->stream));
-  TIME_PEER(at, "H5Dwrite") {
+  TIME (at, 0) PIT_CHECK(pit_hdf5_write_box(file, "u", origin, &it.src, at->stream));
+  TIME_PEER (at, "H5Dwrite") {
     hid_t set = H5Dopen2(file, "u", H5P_DEFAULT);
     fetch(&it);
     require(H5Dwrite(set, H5T_NATIVE_FLOAT, H5S_ALL, H5S_ALL, H5P_DEFAULT, it.host.data));
@@ -133,8 +133,8 @@ static void use_hdf5(setting *at, const void *details) {
   PIT_CHECK(pit_hdf5_write_box(file, "u", origin, &it.src, at->stream));
   at->name = "HDF5, read";
   expect_copy(&it.dst, &it.src);
-  TIME(at, 0) PIT_CHECK(pit_hdf5_read(&it.dst, file, "u", at->stream));
-  TIME_PEER(at, "H5Dread") {
+  TIME (at, 0) PIT_CHECK(pit_hdf5_read(&it.dst, file, "u", at->stream));
+  TIME_PEER (at, "H5Dread") {
     hid_t set = H5Dopen2(file, "u", H5P_DEFAULT);
     require(H5Dread(set, H5T_NATIVE_FLOAT, H5S_ALL, H5S_ALL, H5P_DEFAULT, it.host.data));
     require(H5Dclose(set));

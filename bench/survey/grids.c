@@ -17,8 +17,8 @@ static void fill_halo(setting *at, const void *details) {
   PIT_CHECK(pit_halo_edges(&edges, &grid, PIT_DIMS(0, 0, boundary == PIT_PERIODIC ? 1 : -1)));
   if (boundary == PIT_MIRROR) PIT_CHECK(pit_flip(&edges, &edges, 2));
   expect_copy(&ghosts, &edges);
-  TIME(at, 2 * (pit_count(&whole) - pit_count(&grid)) * (int64_t)sizeof(double))
-  PIT_CHECK(pit_halo_fill(&grid, boundary, at->stream));
+  TIME (at, 2 * (pit_count(&whole) - pit_count(&grid)) * (int64_t)sizeof(double))
+    PIT_CHECK(pit_halo_fill(&grid, boundary, at->stream));
 }
 
 static void move_faces(setting *at, const void *details) {
@@ -37,9 +37,9 @@ static void move_faces(setting *at, const void *details) {
   PIT_CHECK(pit_reshape(&packed, &packed, cells.shape));
   expect_copy(packs ? &packed : &cells, packs ? &cells : &packed);
   int64_t size_bytes = count * (int64_t)sizeof(double);
-  TIME(at, traffic_of(at, size_bytes, size_bytes))
-  PIT_CHECK(packs ? pit_halo_pack(&buffer, &grid, faces, FACES, at->stream)
-                  : pit_halo_unpack(&grid, &buffer, faces, FACES, at->stream));
+  TIME (at, traffic_of(at, size_bytes, size_bytes))
+    PIT_CHECK(packs ? pit_halo_pack(&buffer, &grid, faces, FACES, at->stream)
+                    : pit_halo_unpack(&grid, &buffer, faces, FACES, at->stream));
 }
 
 enum { DOT = -1, MAX_DIFFERENCE = -2 };
@@ -68,10 +68,10 @@ static void reduce(setting *at, const void *details) {
   bool sums = how->reduction == PIT_SUM || how->reduction == PIT_SUM_SQUARES;
   PIT_CHECK(pit_box(&first, &dst, origin, PIT_DIMS(1, 1, 1)));
   expect_value(&first, &(double){sums ? (double)pit_count(&ones) : !has_two});
-  TIME(at, (1 + has_two) * pit_count(&a) * PIT_DTYPE_BYTES(a.dtype) + 8 * pit_count(&dst))
-  PIT_CHECK(how->reduction == DOT ? pit_dot(&dst, &a, &b, at->stream)
-            : has_two             ? pit_max_difference(&dst, &a, &b, at->stream)
-                                  : pit_reduce(&dst, &a, how->reduction, at->stream));
+  TIME (at, (1 + has_two) * pit_count(&a) * PIT_DTYPE_BYTES(a.dtype) + 8 * pit_count(&dst))
+    PIT_CHECK(how->reduction == DOT ? pit_dot(&dst, &a, &b, at->stream)
+              : has_two             ? pit_max_difference(&dst, &a, &b, at->stream)
+                                    : pit_reduce(&dst, &a, how->reduction, at->stream));
 }
 
 #define REDUCE(reduction, dtype, axes)                                                             \

@@ -22,8 +22,9 @@ static const struct {
 
 static const int64_t sizes_bytes[] = {KB, 64 * KB, 4 * MB, 256 * MB, 4 * GB, 16 * GB};
 
-static const entry *const tables[] = {copy_entries,      grid_entries, record_entries,
-                                      container_entries, file_entries, call_entries};
+static const entry *const tables[] = {
+    copy_entries, grid_entries, record_entries, container_entries, file_entries,
+    call_entries, NULL};
 
 /* Each kind of memory has one size beyond the usual, or none. */
 static bool suits(const setting *at) {
@@ -59,8 +60,8 @@ int main(int argc, char **argv) {
   if (pit_device_count() > 0) BENCH_CUDA(cudaStreamCreate(&stream));
 #endif
   for (size_t size = 0; size < LENGTH_OF(sizes_bytes); size++)
-    for (size_t table = 0; table < LENGTH_OF(tables); table++)
-      for (const entry *what = tables[table]; what->name; what++)
+    for (const entry *const *table = tables; *table; table++)
+      for (const entry *what = *table; what->name; what++)
         if (sizes_bytes[size] <= what->most_bytes)
           run_entry(what, sizes_bytes[size], &filter, stream);
   regfree(&filter);

@@ -82,7 +82,7 @@ static void move_records(setting *at, const void *details) {
     free(order);
   }
   if (how->verb == READ) expect_copy(&array, &structs);
-  TIME(at, traffic_bytes) PIT_CHECK(act(how->verb, &dst, &src, &array, at->stream));
+  TIME (at, traffic_bytes) PIT_CHECK(act(how->verb, &dst, &src, &array, at->stream));
   if (how->verb != READ) verify_record(at, &dst, to, &structs, from);
   PIT_CHECK(pit_records_free(&dst));
   PIT_CHECK(pit_records_free(&src));
@@ -93,7 +93,7 @@ static void grow(setting *at, const void *details) {
   (void)details;
   pit_array structs;
   pit_records table = patterned_table(at, &structs, PIT_SOA, 5);
-  TIME(at, 0) {
+  TIME (at, 0) {
     PIT_CHECK(pit_records_free(&table));
     pit_record_type type = make_type(5);
     pit_array first;

@@ -8,4 +8,6 @@ check_programs += {
 test('bench-report', python, args: files('test_report.py'), suite: 'host')
 if get_option('bench')
   test('bench-copy', python, args: [files('test_copy.py'), bench_copy], suite: 'host', timeout: 120)
+  test('bench-survey', bench_survey, args: ', host, 64 KB|^(call|Fortran|DLPack).*, host,',
+    suite: 'host')
 endif
