@@ -10,7 +10,7 @@ PIT_BEGIN_C
 /** How rows are padded. */
 typedef int32_t pit_pitch_rule;
 enum {
-  PIT_PITCH_AUTO = 0, /**< The widest alignment that pads a row by at most an eighth. */
+  PIT_PITCH_AUTO = 0, /**< Aligned rows, padded by about an eighth at most. */
   PIT_PITCH_DRIVER =
       1,              /**< What `cudaMallocPitch` gives, whatever it wastes; 64 bytes on a host. */
   PIT_PITCH_DENSE = 2 /**< No padding. */

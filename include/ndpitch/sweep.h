@@ -30,7 +30,8 @@ PIT_END_C
                     sweep, array)
 
 /** The same for a result, which is not fetched. Write every element of each line, and read only
- *  those that you wrote. These lines have no halo. */
+ *  those that you wrote. These lines have no halo. Where `pit_alloc` chose the pitch, the padding
+ *  after whole rows may be set to zero again. */
 #define PIT_BIND_OUTPUT_LINES(lines, sweep, array)                                                 \
   ((void)sizeof(char[PIT_IS_MUTABLE((lines)->line->data) ? 1 : -1]),                               \
    PIT_BIND_LINES_AS(lines, PIT_LINES_WRITTEN, sweep, array))
@@ -93,26 +94,24 @@ template <typename Lines> PIT_INDEX_FUNCTION auto pit_line_view(Lines lines, pit
 #endif
 
 #ifdef __CUDA_ARCH__
-/* A warp's way through its bundles. If the launch does not suit staging, the lines are left where
- * they are, and each thread is on its own. */
+/* A thread's way through its block's bundles. If the launch does not suit staging, the lines are
+ * left where they are. */
 class pit_sweep_walk {
 public:
   __device__ pit_sweep_walk(const pit_sweep &whole, const char *in_file, int at_line)
       : sweep(whole), file(in_file), source_line(at_line) {
     const pit_loop_thread self = pit_this_thread(false);
-    const pit_u32 warp = self.lane / PIT_WARP_LANES, warps = self.lanes / PIT_WARP_LANES;
     pit_u32 shared_bytes;
     asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(shared_bytes));
-    staged = sweep.bundle_bytes > 0 && self.lanes % PIT_WARP_LANES == 0 &&
-             shared_bytes >= warps * sweep.bundle_bytes;
-    lane = staged ? self.lane % PIT_WARP_LANES : 0;
-    bundle_offset_bytes = warp * sweep.bundle_bytes;
-    first_line = staged ? (self.block * warps + warp) * sweep.bundle_lines.value
-                        : self.block * self.lanes + self.lane;
-    step_lines = self.blocks * (staged ? warps * sweep.bundle_lines.value : self.lanes);
+    staged = sweep.shared_bytes > 0 && shared_bytes >= sweep.shared_bytes &&
+             self.lanes == PIT_SWEEP_THREADS;
+    lane = self.lane;
+    bundle_lines = staged ? sweep.bundle_lines : self.lanes;
+    first_line = self.block * bundle_lines;
+    step_lines = self.blocks * bundle_lines;
   }
 
-  /* A thread that left early would lose its warp's results. */
+  /* A thread that left early would lose its block's results. */
   __device__ ~pit_sweep_walk() {
     if (in_bundle)
       PIT_STOP("%s:%d: return or goto left PIT_FOR_LINES in a kernel; use continue\n", file,
@@ -123,20 +122,20 @@ public:
     in_bundle = first_line < sweep.lines;
     if (!in_bundle || !staged) return in_bundle;
     part().locate();
-    __syncwarp();
+    __syncthreads();
     part().move<true>();
 #if __CUDA_ARCH__ >= 800
     asm volatile("cp.async.wait_all;" ::: "memory");
 #endif
-    __syncwarp();
+    __syncthreads();
     return true;
   }
 
   __device__ __forceinline__ void leave_bundle() {
     if (staged) {
-      __syncwarp();
+      __syncthreads();
       part().move<false>();
-      __syncwarp();
+      __syncthreads();
     }
     first_line += step_lines;
   }
@@ -150,14 +149,14 @@ public:
 private:
   __device__ pit_bundle_lane part() const {
     extern __shared__ __align__(16) char pit_sweep_memory[];
-    return {&sweep, pit_sweep_memory + bundle_offset_bytes, (pit_u32)first_line, lane};
+    return {&sweep, pit_sweep_memory, (pit_u32)first_line, bundle_lines, lane};
   }
 
   const pit_sweep &sweep;
   const char *file;
   int source_line;
   pit_u64 first_line, step_lines;
-  pit_u32 lane, bundle_offset_bytes;
+  pit_u32 bundle_lines, lane;
   bool staged, in_bundle = false;
 };
 

@@ -50,6 +50,14 @@ static int64_t extent_at(const pit_row_plan *rows, int place) {
   return pit_full_extent(&rows->layout.array, (int)rows->order.at[from_outside]);
 }
 
+static int64_t left_halo_bytes(const pit_row_plan *rows) {
+  const pit_array *array = &rows->layout.array;
+  if (rows->order.rank == 0) return 0;
+  return array->halo[rows->order.at[rows->order.rank - 1]] * PIT_DTYPE_BYTES(array->dtype);
+}
+
+static bool is_for_cpu(pit_space space) { return space == PIT_HOST || space == PIT_PINNED; }
+
 static int64_t thrifty_alignment(int64_t row_bytes, int64_t widest) {
   int64_t least = row_bytes >= WIDE_ROW_BYTES ? PIT_SECTOR_BYTES : 1;
   int64_t alignment = widest;
@@ -63,9 +71,17 @@ static int64_t row_alignment(const pit_row_plan *rows, const pit_alloc_options *
   int64_t element_bytes = PIT_DTYPE_BYTES(rows->layout.array.dtype);
   if (options->pitch == PIT_PITCH_DRIVER) return widest;
   if (options->pitch == PIT_PITCH_DENSE) return pit_alignment(rows->row_bytes, widest);
+  /* A GPU fills a halo much sooner where each row's end lies next to the following row's start. */
+  if (left_halo_bytes(rows) > 0 && !is_for_cpu(rows->layout.array.space))
+    widest = pit_alignment(pit_round_up(rows->row_bytes, PIT_SECTOR_BYTES), widest);
   int64_t wanted = options->alignment_bytes != 0 ? options->alignment_bytes
                                                  : thrifty_alignment(rows->row_bytes, widest);
   return pit_max(wanted, pit_alignment(element_bytes, widest));
+}
+
+static bool leaves_padding_to_us(const pit_alloc_options *options) {
+  return options->pitch == PIT_PITCH_AUTO && options->alignment_bytes == 0 &&
+         options->min_pitch_bytes == 0 && !options->poison_padding;
 }
 
 pit_status pit_choose_rows(pit_row_plan *rows, pit_space space, pit_dtype dtype,
@@ -82,15 +98,16 @@ pit_status pit_choose_rows(pit_row_plan *rows, pit_space space, pit_dtype dtype,
   for (int place = 1; place < shape->rank; place++) rows->rows *= extent_at(rows, place);
   if (extent_at(rows, 0) == 0) rows->rows = 0;
 
-  int64_t widest = space == PIT_HOST || space == PIT_PINNED ? HOST_ALIGNMENT : DRIVER_ALIGNMENT;
+  int64_t widest = is_for_cpu(space) ? HOST_ALIGNMENT : DRIVER_ALIGNMENT;
   int64_t alignment = row_alignment(rows, options, widest);
   rows->layout.alignment_bytes = alignment;
   rows->driver_pitch = space == PIT_DEVICE && alignment == DRIVER_ALIGNMENT &&
                        options->pitch != PIT_PITCH_DENSE && options->alignment_bytes == 0;
   /* A row's left halo lies in the padding of the row before it. */
-  int64_t left_bytes =
-      shape->rank == 0 ? 0 : array->halo[rows->order.at[shape->rank - 1]] * PIT_DTYPE_BYTES(dtype);
+  int64_t left_bytes = left_halo_bytes(rows);
   rows->lead_bytes = pit_round_up(left_bytes, alignment) - left_bytes;
+  if (left_bytes == 0 && leaves_padding_to_us(options))
+    rows->spare_bytes = -rows->row_bytes & (pit_min(alignment, PIT_SECTOR_BYTES) - 1);
   return pit_set_pitch(rows, pit_round_up(rows->row_bytes, alignment));
 }
 

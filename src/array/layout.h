@@ -14,6 +14,9 @@ typedef struct {
   int64_t rows;       /* of the whole array, halo included */
   int64_t plane_rows; /* along the second-fastest axis */
   int64_t lead_bytes; /* before the first row, so that its element 0 is aligned */
+  /* The padding after each row, as far as its sector ends, that may be set to zero at any time.
+   * There is none if the caller chose the pitch or had it poisoned, or if ghost cells lie there. */
+  int64_t spare_bytes;
 } pit_row_plan;
 
 /* The defaults in place of NULL. */

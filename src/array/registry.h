@@ -16,8 +16,9 @@ typedef struct {
   uint64_t context; /* the life of the device that CUDA's memory belongs to */
   pit_origin origin;
   bool stream_ordered;
-  bool in_graph; /* allocated by a captured stream, so a graph may free it */
-  bool poisoned; /* its padding is checked when it is freed */
+  bool in_graph;                  /* allocated by a captured stream, so a graph may free it */
+  bool poisoned;                  /* its padding is checked when it is freed */
+  int64_t row_bytes, spare_bytes; /* as in pit_row_plan */
   pit_allocator allocator;
 } pit_block;
 

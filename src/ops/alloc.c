@@ -98,6 +98,8 @@ static pit_status allocate(pit_array *out, pit_space space, pit_dtype dtype, con
   PIT_TRY(pit_choose_rows(&rows, space, dtype, shape, options));
   PIT_TRY(begin_block(&block, space, options->allocator, stream != NULL));
   if (options->label) PIT_TRY(pit_check_label(options->label));
+  block.row_bytes = rows.row_bytes;
+  block.spare_bytes = rows.spare_bytes;
   block.poisoned = options->poison_padding != 0;
   if (block.poisoned && space != PIT_HOST)
     PIT_TRY(pit_device_refuse_capture(stream ? *stream : NULL, "an array with poisoned padding"));

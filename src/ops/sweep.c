@@ -2,6 +2,7 @@
 #include "plan/sweep.h"
 #include "array/array.h"
 #include "array/bind.h"
+#include "array/registry.h"
 #include "plan/overlap.h"
 
 #include <ndpitch/sweep.h>
@@ -77,19 +78,43 @@ static void merge_other_axes(pit_sweep_array *lines, const pit_sweep *sweep,
   }
 }
 
+/* The spare padding after each of a view's rows: none unless they are its allocation's rows. */
+static int64_t spare_bytes(const pit_array *view) {
+  pit_block block;
+  pit_allocation whole;
+  if (view->allocation == 0 || pit_registry_find(&block, view->allocation) != PIT_OK ||
+      block.spare_bytes == 0 || pit_registry_read(&whole, view->allocation) != PIT_OK)
+    return 0;
+  const int64_t pitch_bytes = whole.layout.pitch_bytes;
+  const int64_t element_bytes = PIT_DTYPE_BYTES(view->dtype);
+  int64_t row_bytes = 0;
+  for (int axis = 0; axis < view->shape.rank; axis++) {
+    if (view->shape.at[axis] == 1 || view->stride_bytes[axis] % pitch_bytes == 0) continue;
+    if (view->stride_bytes[axis] != element_bytes || row_bytes > 0) return 0;
+    row_bytes = view->shape.at[axis] * element_bytes;
+  }
+  const int64_t start_bytes = pit_address(view->data) - pit_address(whole.layout.array.data);
+  return row_bytes == block.row_bytes && start_bytes % pitch_bytes == 0 ? block.spare_bytes : 0;
+}
+
 static pit_sweep_array describe_lines(const pit_sweep *sweep, const pit_array *array, int access) {
   pit_sweep_array lines = {.data = array->data, .access = access};
   lines.element_bytes = (int32_t)PIT_DTYPE_BYTES(array->dtype);
   lines.halo = access & PIT_LINES_READ ? array->halo[sweep->axis] : 0;
-  lines.span = pit_divisor32_of(sweep->length + 2 * lines.halo);
-  lines.step_bytes = lines.span.value > 1 ? array->stride_bytes[sweep->axis] : 0;
+  lines.span = (uint32_t)(sweep->length + 2 * lines.halo);
+  lines.step_bytes = lines.span > 1 ? array->stride_bytes[sweep->axis] : 0;
+  lines.is_along_pitch = pit_abs(lines.step_bytes) == lines.element_bytes;
   merge_other_axes(&lines, sweep, array);
+  const int64_t fastest_bytes = lines.is_along_pitch ? lines.step_bytes : lines.stride_bytes[0];
+  if (access == PIT_LINES_WRITTEN && fastest_bytes > 0 && fastest_bytes == lines.element_bytes)
+    lines.spare = (uint32_t)(spare_bytes(array) / fastest_bytes);
+  if (lines.is_along_pitch) lines.span += lines.spare;
   return lines;
 }
 
 /* The bytes of all lines with their halos, as both sides of a move. There is at least one line. */
 static pit_move footprint(const pit_sweep_array *lines) {
-  pit_array cells = {.shape = PIT_DIMS(lines->span.value), .stride_bytes = {lines->step_bytes}};
+  pit_array cells = {.shape = PIT_DIMS(lines->span), .stride_bytes = {lines->step_bytes}};
   cells.data = lines->data - lines->halo * lines->step_bytes;
   cells.dtype = PIT_OPAQUE(lines->element_bytes);
   for (int place = 0; place < lines->radix_count; place++) {

@@ -6,7 +6,7 @@
 
 PIT_BEGIN_C
 
-/* How a sweep runs. Without a GPU, a replay of its warps stands in for the usual launch. */
+/* How a sweep runs. Without a GPU, a replay of its blocks stands in for the usual launch. */
 typedef enum { AS_PLANNED, FEW_BLOCKS, NO_SHARED_MEMORY, ODD_BLOCK, LAUNCH_COUNT } launch_kind;
 
 /* For each line, with `tag` the sum over axes of (axis + 1) * index, and `h` the halo of `in`:

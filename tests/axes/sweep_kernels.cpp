@@ -1,4 +1,4 @@
-// Compiled as C++ for the CPU, where staged warps are replayed, and by nvcc for the GPU.
+// Compiled as C++ for the CPU, where staged blocks are replayed, and by nvcc for the GPU.
 #include "kernels.h"
 
 // NOLINTBEGIN(misc-non-private-member-variables-in-classes): bodies are bags of handles.
@@ -55,19 +55,19 @@ template <typename Body> void run(const pit_sweep &sweep, Body body, launch_kind
 }
 #else
 template <typename Body> void run(const pit_sweep &sweep, Body body, launch_kind how) {
-  if (how != AS_PLANNED || sweep.bundle_bytes == 0) return each_line(sweep, body);
-  char *bundle = static_cast<char *>(malloc(sweep.bundle_bytes));
-  for (pit_u32 first = 0; first < sweep.lines; first += sweep.bundle_lines.value) {
-    const auto warp = [&](auto phase) {
-      for (pit_u32 lane = 0; lane < PIT_WARP_LANES; lane++)
-        phase(pit_bundle_lane{&sweep, bundle, first, lane});
+  if (how != AS_PLANNED || sweep.shared_bytes == 0) return each_line(sweep, body);
+  char *bundle = static_cast<char *>(malloc(sweep.shared_bytes));
+  for (pit_u32 first = 0; first < sweep.lines; first += sweep.bundle_lines) {
+    const auto block = [&](auto phase) {
+      for (pit_u32 lane = 0; lane < PIT_SWEEP_THREADS; lane++)
+        phase(pit_bundle_lane{&sweep, bundle, first, sweep.bundle_lines, lane});
     };
-    warp([](pit_bundle_lane self) { self.locate(); });
-    warp([](pit_bundle_lane self) { self.move<true>(); });
-    warp([&](pit_bundle_lane self) {
+    block([](pit_bundle_lane self) { self.locate(); });
+    block([](pit_bundle_lane self) { self.move<true>(); });
+    block([&](pit_bundle_lane self) {
       if (self.has_line()) body(self.line(true));
     });
-    warp([](pit_bundle_lane self) { self.move<false>(); });
+    block([](pit_bundle_lane self) { self.move<false>(); });
   }
   free(bundle);
 }

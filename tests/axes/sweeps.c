@@ -13,14 +13,26 @@ typedef struct {
   watched memory;
 } operand;
 
+/* As pit_alloc leaves it, and as a sweep may. */
+static void clear_padding(const watched *memory, const pit_array *array) {
+  pit_array whole = expected_view(memory, array);
+  ASSERT_OK(pit_with_halo(&whole, &whole));
+  memset(memory->expected, 0, (size_t)memory->size_bytes);
+  FOR_INDICES (index, whole.shape)
+    random_bytes(naive_address(&whole, &index), PIT_DTYPE_BYTES(whole.dtype));
+  store_expected(memory);
+}
+
 static operand random_operand(pit_dtype dtype, pit_dims shape, int axis) {
   pit_alloc_options options = {.halo.rank = shape.rank};
   if (one_in(2)) options.order = random_permutation(shape.rank);
   options.halo.at[axis] = random_between(0, 2);
+  options.min_pitch_bytes = one_in(3);
   operand made;
   ASSERT_OK(pit_alloc(&made.array, SPACE, dtype, shape, &options));
   made.memory = watch_array(&made.array);
   poison(&made.memory);
+  if (options.min_pitch_bytes == 0) clear_padding(&made.memory, &made.array);
   for (int other = 0; other < shape.rank; other++)
     if (one_in(4)) ASSERT_OK(pit_flip(&made.array, &made.array, other));
   made.expected = expected_view(&made.memory, &made.array);
@@ -87,6 +99,37 @@ TEST(every_line_of_any_layout_is_swept_once) {
     finish(&sums);
   }
   ASSERT(cases_are_reduced() || (staged > 50 && direct > 50));
+}
+
+/* Rows of 27 in a pitch of 28, with random padding. The last row only bounds the watched memory. */
+static void sweep_into_rows(pit_alloc_options options, int64_t start, int64_t stop, int axis,
+                            bool clears) {
+  pit_array owner;
+  ASSERT_OK(pit_alloc(&owner, SPACE, PIT_U32, PIT_DIMS(4, 7, 27), &options));
+  operand out = {.memory = watch_array(&owner)};
+  if (!options.poison_padding) poison(&out.memory);
+  ASSERT_OK(pit_box(&out.array, &owner, PIT_DIMS(0, 1, start), PIT_DIMS(3, 6, stop)));
+  out.expected = expected_view(&out.memory, &out.array);
+  operand in = random_operand(PIT_U32, out.array.shape, axis);
+  operand sums = random_operand(PIT_U32, out.array.shape, axis);
+  expect_sweep(&out, &in, &sums, axis);
+  const pit_dims rows = PIT_DIMS(3, 5, clears);
+  FOR_INDICES (index, rows) memset(along(&out, index, 2, 27), 0, sizeof(uint32_t));
+  ASSERT(sweep_u32(&out.array, &in.array, &sums.array, axis, AS_PLANNED));
+  out.array = owner;
+  finish(&out);
+  finish(&in);
+  finish(&sums);
+}
+
+TEST_EACH(only_spare_padding_is_written, axis, 3) {
+  sweep_into_rows((pit_alloc_options){0}, 0, 27, axis, true);
+  sweep_into_rows((pit_alloc_options){0}, 0, 26, axis, false);
+  sweep_into_rows((pit_alloc_options){0}, 1, 27, axis, false);
+  sweep_into_rows((pit_alloc_options){.min_pitch_bytes = 112}, 0, 27, axis, false);
+  sweep_into_rows((pit_alloc_options){.alignment_bytes = 16}, 0, 27, axis, false);
+  sweep_into_rows((pit_alloc_options){.poison_padding = 1}, 0, 27, axis, false);
+  sweep_into_rows((pit_alloc_options){.halo = PIT_DIMS(0, 0, 1)}, 0, 27, axis, false);
 }
 
 TEST(wide_elements_are_updated_in_place) {

@@ -1,7 +1,7 @@
 /** @file
  *  What a sweep knows about its lines and arrays. Applications use `ndpitch/sweep.h`.
  *
- *  A thread takes a whole line. Lines are numbered with the fastest other axis first, and a warp
+ *  A thread takes a whole line. Lines are numbered with the fastest other axis first, and a block
  *  takes a *bundle* of consecutive ones. A *staged* bundle is worked on in shared memory. */
 #ifndef NDPITCH_INDEX_LINES_H
 #define NDPITCH_INDEX_LINES_H
@@ -12,7 +12,7 @@
 /** The most arrays that one sweep can bind. */
 #define PIT_SWEEP_MAX_ARRAYS 8
 
-enum { PIT_SWEEP_AXES = 16, PIT_WARP_LANES = 32 };
+enum { PIT_SWEEP_AXES = 16, PIT_SWEEP_THREADS = 128 };
 enum { PIT_LINES_READ = 1, PIT_LINES_WRITTEN = 2 };
 
 typedef struct {
@@ -23,9 +23,16 @@ typedef struct {
   pit_divisor32 radix[PIT_SWEEP_AXES - 1];
   pit_i32 radix_count;
   pit_i32 element_bytes, halo, access;
-  pit_i32 prefetches; /* The ends of its rows, ahead of the stores. */
-  pit_divisor32 span; /* The elements of a line with its halo. */
-  /* In a warp's shared memory: each line's offset from `data`, and the lines themselves. */
+  pit_i32 is_along_pitch;
+  pit_u32 span; /* The elements of a line with its halo, or along the pitch with `padding`. */
+  /* A sector that is written in part must be read too. So a result's rows go on with zeros, as far
+   * as the array has spare elements there; failing that, their ends are prefetched. */
+  pit_u32 spare, padding, prefetches;
+  pit_u32 span_reciprocal; /* 2^32 / span, rounded up: exact for the elements of a bundle. */
+  /* Across the pitch, a thread moves `share` elements of one column: a line, or padding. */
+  pit_divisor32 columns, row_columns;
+  pit_u32 share;
+  /* In a block's shared memory: each line's offset from `data`, and the lines themselves. */
   pit_u32 table_bytes, tile_bytes, tile_pitch_bytes;
 } pit_sweep_array;
 
@@ -33,10 +40,9 @@ typedef struct {
 typedef struct pit_sweep {
   pit_i32 rank, axis, length, array_count;
   pit_u32 lines;
-  pit_divisor32 bundle_lines;
-  pit_u32 bundle_bytes;   /* Of shared memory; 0 when lines are not staged. */
-  pit_u32 lanes_per_line; /* That share the moving of a line across the pitch. */
-  pit_u32 blocks, block_threads, shared_bytes;
+  pit_u32 bundle_lines;
+  pit_u32 blocks, block_threads;
+  pit_u32 shared_bytes;                   /* 0 when lines are not staged. */
   pit_i32 other_axis[PIT_SWEEP_AXES - 1]; /* Fastest first. */
   /* By axis: a line's index is its number / `faster_lines` % `indices`. */
   pit_divisor32 faster_lines[PIT_SWEEP_AXES], indices[PIT_SWEEP_AXES];
@@ -49,7 +55,7 @@ typedef struct {
   pit_u32 number;
   pit_u32 lane;
   bool is_staged;
-  char *bundle; /* The warp's shared memory. */
+  char *bundle; /* The block's shared memory. */
 } pit_line;
 
 /* The bytes from an array's `data` to element 0 of a line. */
