@@ -41,7 +41,7 @@ template <typename Body> PIT_HOST_DEVICE void each_line(const pit_sweep &sweep, 
 }
 
 #ifdef __CUDACC__
-template <typename Body> __global__ void kernel(pit_sweep sweep, Body body) {
+template <typename Body> PIT_KERNEL void kernel(pit_sweep sweep, Body body) {
   each_line(sweep, body);
 }
 
