@@ -60,6 +60,24 @@ static void copy(const scene *at, const pit_array *dst) {
   }
 }
 
+/* Copies back and forth between the memories, each of which may depend on the earlier ones. */
+static void copy_many(const scene *at, const pit_array *like) {
+  enum { COPIES = 4 };
+  pit_array dst[COPIES], src[COPIES];
+  const watched *const ends[] = {at->to, at->from};
+  int to[COPIES];
+  for (int copy = 0; copy < COPIES; copy++) {
+    to[copy] = take_below(4) == 3;
+    if (!take_array(&dst[copy], ends[to[copy]], like->dtype, like->shape) ||
+        !take_array(&src[copy], ends[!to[copy]], like->dtype, like->shape) ||
+        !is_small(&dst[copy], ends[to[copy]]) || !is_small(&src[copy], ends[!to[copy]]))
+      return;
+  }
+  if (!ran(pit_copy_many(dst, src, COPIES, NULL), PIT_OK)) return;
+  for (int copy = 0; copy < COPIES; copy++)
+    expect_copy(ends[to[copy]], &dst[copy], ends[!to[copy]], &src[copy]);
+}
+
 static void fill(const scene *at, const pit_array *dst, const char *value) {
   const pit_dtype dtype = take_below(2) ? take_dtype() : dst->dtype;
   if (PIT_DTYPE_BYTES(dtype) > LARGEST_VALUE_BYTES) return;
@@ -118,7 +136,9 @@ static void reduce(const scene *at, const pit_array *src) {
   pit_array dst;
   if (!take_array(&dst, at->from, take_dtype(), shape)) return;
   if (!is_small(src, at->to) || !is_small(&dst, at->from)) {
-    if (hold_back_gpu(src, "cudaLaunch") && dst.space == PIT_DEVICE && is_aligned(src))
+    /* Only launches fail, so leave out what CUDA would fill or copy by itself. */
+    if (naive_count(src->shape) > 0 && hold_back_gpu(src, "cudaLaunch") &&
+        dst.space == PIT_DEVICE && is_aligned(src))
       accepted(run_operation(operation, &dst, src, src));
     return;
   }
@@ -131,17 +151,20 @@ static void reduce(const scene *at, const pit_array *src) {
 }
 
 static void run_case(const scene *at) {
-  const int operation = take_below(4);
+  const int operation = take_below(5);
   const pit_dtype dtype = take_dtype();
   pit_array array;
   if (!take_array(&array, at->to, dtype, take_shape())) return;
   take_views(&array);
-  char value[LARGEST_VALUE_BYTES];
+  char text[PIT_TEXT_BYTES], value[LARGEST_VALUE_BYTES];
+  ASSERT_OK(pit_describe(text, sizeof text, &array));
+  note("operation %d on %s", operation, text);
   random_bytes(value, sizeof value);
   if (operation == 0) copy(at, &array);
   if (operation == 1) fill(at, &array, value);
   if (operation == 2) fill_halo(at, &array, value);
   if (operation == 3) reduce(at, &array);
+  if (operation == 4) copy_many(at, &array);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size_bytes) {
@@ -158,6 +181,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size_bytes) {
   run_case(&at);
   double_stop_failing();
   ASSERT_OK(pit_sync(NULL));
+  if (double_count().pool_idle_bytes > double_settings.capacity_bytes / 2) ASSERT_OK(pit_trim());
   for (int side = 0; side < 2; side++) {
     ASSERT_AS_EXPECTED(&at.memories[side]);
     watch_end(&at.memories[side]);
