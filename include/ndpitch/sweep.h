@@ -103,7 +103,8 @@ public:
     const pit_loop_thread self = pit_this_thread(false);
     pit_u32 shared_bytes;
     asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(shared_bytes));
-    staged = sweep.shared_bytes > 0 && shared_bytes >= sweep.shared_bytes &&
+    /* Shared memory of any other size is the kernel's own. */
+    staged = sweep.shared_bytes > 0 && shared_bytes == sweep.shared_bytes &&
              self.lanes == PIT_SWEEP_THREADS;
     lane = self.lane;
     bundle_lines = staged ? sweep.bundle_lines : self.lanes;
@@ -160,9 +161,15 @@ private:
   bool staged, in_bundle = false;
 };
 
+template <bool is_nested> struct pit_outermost_loop {
+  static_assert(!is_nested, "PIT_FOR_LINES cannot stand inside another loop of ndpitch's");
+};
+
 /* The body is compiled twice, so that staged lines get shared addresses and a constant stride. */
 /* clang-format off */
 #define PIT_FOR_LINES(sweep, name)                                                                 \
+  PIT_WITH(pit_checked_##name, (void)sizeof(pit_outermost_loop<pit_inside_loop != 0>))             \
+  PIT_WATCH_NESTING(name)                                                                          \
   for (pit_sweep_walk pit_walk_##name(sweep, __FILE__, __LINE__); pit_walk_##name.enter_bundle();  \
        pit_walk_##name.leave_bundle())                                                             \
   _Pragma("unroll") for (int pit_staged_##name = 0; pit_staged_##name < 2; pit_staged_##name++)    \

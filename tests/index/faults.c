@@ -23,6 +23,12 @@ __global__
   }
 }
 
+#ifdef __CUDACC__
+static __global__ void call_from_sweep(pit_sweep sweep, pit_loop2 cells, pit_f32_2d field) {
+  PIT_FOR_LINES (sweep, line) clear(cells, field);
+}
+#endif
+
 int main(int count, char **words) {
   if (count != 2) return 2;
   static pit_alloc_options options;
@@ -43,6 +49,10 @@ int main(int count, char **words) {
   if (strcmp(words[1], "raw") == 0) PIT_BIND_RAW(&field, field.data, 8, (int64_t)1 << 31, 2);
 #ifdef __CUDACC__
   commit<<<PIT_GRID(cells), PIT_BLOCK(cells)>>>(cells, field, reach, leaves, calls);
+  pit_sweep sweep;
+  PIT_CHECK(pit_sweep_along(&sweep, &array, 0));
+  if (strcmp(words[1], "sweep") == 0)
+    call_from_sweep<<<PIT_SWEEP_LAUNCH(sweep)>>>(sweep, cells, field);
   PIT_CHECK(pit_sync(NULL));
 #else
   commit(cells, field, reach, leaves, calls);

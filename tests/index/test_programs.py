@@ -90,7 +90,7 @@ class Programs(unittest.TestCase):
         messages = {"bounds": r"axis 0: index -2 is outside \[-1, 4\)"}
         if WHERE == "GPU":
             messages["return"] = "return or goto left PIT_FOR"
-            messages["call"] = ".*no PIT_FOR in a function that this loop calls"
+            messages["call"] = messages["sweep"] = ".*no PIT_FOR in a function that this loop calls"
         self.assertIn("below 2^31 in PIT_BIND_RAW", run(FAULTS, "raw").stderr)
         for fault, message in messages.items():
             result = run(FAULTS, fault)
