@@ -61,14 +61,31 @@ PIT_INLINE int64_t pit_load_index(const pit_index_list *list, int64_t place) {
   return (int64_t)((uint64_t)index.word[1] << 32 | index.word[0]);
 }
 
-PIT_INLINE int64_t pit_record_number(const pit_record_side *side, int64_t place) {
-  return side->indices.at ? pit_load_index(&side->indices, place) : side->first + place;
+/* The records at a thread's places after `start`. No branch comes between the loads of their
+ * indices, so all are in flight together. */
+PIT_INLINE void pit_record_numbers(int64_t numbers[PIT_WORDS_IN_FLIGHT],
+                                   const pit_record_side *side, int64_t start,
+                                   const uint32_t places[PIT_WORDS_IN_FLIGHT]) {
+  const pit_index_list narrow = {side->indices.at, 4, false}, wide = {side->indices.at, 8, false};
+  if (!side->indices.at) {
+    PIT_UNROLL
+    for (int mine = 0; mine < PIT_WORDS_IN_FLIGHT; mine++)
+      numbers[mine] = side->first + start + places[mine];
+  } else if (side->indices.size_bytes == 4) {
+    PIT_UNROLL
+    for (int mine = 0; mine < PIT_WORDS_IN_FLIGHT; mine++)
+      numbers[mine] = pit_load_index(&narrow, start + places[mine]);
+  } else {
+    PIT_UNROLL
+    for (int mine = 0; mine < PIT_WORDS_IN_FLIGHT; mine++)
+      numbers[mine] = pit_load_index(&wide, start + places[mine]);
+  }
 }
 
 PIT_INLINE char *pit_column_address(const pit_records_arguments *move, const pit_record_side *side,
-                                    const pit_column *column, int64_t place) {
+                                    const pit_column *column, int64_t number) {
   return pit_field_address(side, move->record_bytes, column->offset_bytes, column->size_bytes,
-                           pit_record_number(side, place));
+                           number);
 }
 
 /* Runs `call`, in which `word_bytes` is a constant. */
@@ -92,19 +109,26 @@ PIT_INLINE void pit_move_group(const pit_records_arguments *move, const pit_colu
   PIT_NO_UNROLL
   for (uint32_t first = at.thread; first < words; first += PIT_WORDS_IN_FLIGHT * at.threads) {
     pit_chunk values[PIT_WORDS_IN_FLIGHT];
-    char *targets[PIT_WORDS_IN_FLIGHT];
+    uint32_t places[PIT_WORDS_IN_FLIGHT], bytes[PIT_WORDS_IN_FLIGHT];
+    int64_t numbers[PIT_WORDS_IN_FLIGHT];
     PIT_UNROLL
     for (uint32_t mine = 0; mine < PIT_WORDS_IN_FLIGHT; mine++) {
       /* Past the end a thread reads its first word again, so that no branch parts the loads. */
-      uint32_t word = first + mine * at.threads, record = word < words ? word : first;
-      uint32_t byte = pit_split32(&record, column->words) * (uint32_t)word_bytes;
-      values[mine] =
-          pit_load(pit_column_address(move, &move->src, column, start + record) + byte, word_bytes);
-      targets[mine] = pit_column_address(move, &move->dst, column, start + record) + byte;
+      uint32_t word = first + mine * at.threads;
+      places[mine] = word < words ? word : first;
+      bytes[mine] = pit_split32(&places[mine], column->words) * (uint32_t)word_bytes;
     }
+    pit_record_numbers(numbers, &move->src, start, places);
     PIT_UNROLL
     for (uint32_t mine = 0; mine < PIT_WORDS_IN_FLIGHT; mine++)
-      if (first + mine * at.threads < words) pit_store(targets[mine], values[mine], word_bytes);
+      values[mine] = pit_load(
+          pit_column_address(move, &move->src, column, numbers[mine]) + bytes[mine], word_bytes);
+    pit_record_numbers(numbers, &move->dst, start, places);
+    PIT_UNROLL
+    for (uint32_t mine = 0; mine < PIT_WORDS_IN_FLIGHT; mine++)
+      if (first + mine * at.threads < words)
+        pit_store(pit_column_address(move, &move->dst, column, numbers[mine]) + bytes[mine],
+                  values[mine], word_bytes);
   }
 }
 
@@ -120,15 +144,13 @@ PIT_INLINE bool pit_records_body(const pit_records_arguments *move, pit_thread a
 
 /* One field of each of a thread's records. */
 PIT_INLINE void pit_move_fields(const pit_records_arguments *move, const pit_column *column,
-                                int64_t numbers[PIT_WORDS_IN_FLIGHT][2], int live, int word_bytes) {
+                                const int64_t *to, const int64_t *from, int live, int word_bytes) {
   char *targets[PIT_WORDS_IN_FLIGHT];
   const char *sources[PIT_WORDS_IN_FLIGHT];
   PIT_UNROLL
   for (int mine = 0; mine < PIT_WORDS_IN_FLIGHT; mine++) {
-    targets[mine] = pit_field_address(&move->dst, move->record_bytes, column->offset_bytes,
-                                      column->size_bytes, numbers[mine][0]);
-    sources[mine] = pit_field_address(&move->src, move->record_bytes, column->offset_bytes,
-                                      column->size_bytes, numbers[mine][1]);
+    targets[mine] = pit_column_address(move, &move->dst, column, to[mine]);
+    sources[mine] = pit_column_address(move, &move->src, column, from[mine]);
   }
   PIT_NO_UNROLL
   for (uint32_t byte = 0; byte < column->size_bytes; byte += (uint32_t)word_bytes) {
@@ -148,19 +170,21 @@ PIT_INLINE bool pit_whole_records_body(const pit_records_arguments *move, pit_th
   (void)phase, (void)variant;
   const int64_t first = (int64_t)at.block * move->block_records + at.thread;
   if (first >= move->count) return false;
-  int64_t numbers[PIT_WORDS_IN_FLIGHT][2];
+  int64_t to[PIT_WORDS_IN_FLIGHT], from[PIT_WORDS_IN_FLIGHT];
+  uint32_t places[PIT_WORDS_IN_FLIGHT];
   int live = 0;
   PIT_UNROLL
-  for (int mine = 0; mine < PIT_WORDS_IN_FLIGHT; mine++) {
-    int64_t place = first + (int64_t)mine * at.threads;
-    live += place < move->count;
-    numbers[mine][0] = pit_record_number(&move->dst, place < move->count ? place : first);
-    numbers[mine][1] = pit_record_number(&move->src, place < move->count ? place : first);
+  for (uint32_t mine = 0; mine < PIT_WORDS_IN_FLIGHT; mine++) {
+    bool exists = first + (int64_t)mine * at.threads < move->count;
+    places[mine] = exists ? mine * at.threads : 0;
+    live += exists;
   }
+  pit_record_numbers(to, &move->dst, first, places);
+  pit_record_numbers(from, &move->src, first, places);
   PIT_NO_UNROLL
   for (uint32_t number = 0; number < move->column_count; number++) {
     const pit_column *column = &move->columns[number];
-    PIT_WITH_WORD_BYTES(column, pit_move_fields(move, column, numbers, live, word_bytes))
+    PIT_WITH_WORD_BYTES(column, pit_move_fields(move, column, to, from, live, word_bytes))
   }
   return false;
 }

@@ -19,6 +19,10 @@ static int64_t records_in(int64_t size_bytes, const pit_record_move *move) {
                  pit_min(move->type->field_count, FEWEST_RECORDS));
 }
 
+static inline int64_t number_at(const pit_record_side *side, int64_t place) {
+  return side->indices.at ? pit_load_index(&side->indices, place) : side->first + place;
+}
+
 /* Where one field is in AoS or SoA, or in one tile. */
 typedef struct {
   char *base;
@@ -45,11 +49,10 @@ move_sized(pit_record_side dst, pit_record_side src, int64_t count, int64_t reco
            int64_t offset_bytes, int64_t size_bytes) {
   if (dst.indices.at || src.indices.at) {
     for (int64_t place = 0; place < count; place++)
-      memcpy(pit_field_address(&dst, record_bytes, offset_bytes, size_bytes,
-                               pit_record_number(&dst, place)),
-             pit_field_address(&src, record_bytes, offset_bytes, size_bytes,
-                               pit_record_number(&src, place)),
-             (size_t)size_bytes);
+      memcpy(
+          pit_field_address(&dst, record_bytes, offset_bytes, size_bytes, number_at(&dst, place)),
+          pit_field_address(&src, record_bytes, offset_bytes, size_bytes, number_at(&src, place)),
+          (size_t)size_bytes);
     return;
   }
   pit_record_part part = {offset_bytes, size_bytes};

@@ -13,6 +13,7 @@ enum {
   MAX_BATCH_BYTES = 16 << 10,
   BATCH_THREADS = 2 * PIT_SECTOR_BYTES, /* one for each byte of a batch's ragged ends */
   DIRECT_THREADS = 256,
+  BLOCKS_WANTED = 2048,
   GROUP_WORDS = DIRECT_THREADS * PIT_WORDS_IN_FLIGHT
 };
 
@@ -92,7 +93,7 @@ static void shape_batches(pit_launch *launch, pit_records_arguments *arguments) 
 }
 
 /* Enough to give the threads of the narrowest column one turn each, unless the widest would then
- * keep a block for long. */
+ * keep a block for long, or too few blocks would be left to fill a GPU. */
 static int64_t group_records(const pit_records_arguments *arguments) {
   int64_t fewest_words = GROUP_WORDS, most_words = 1;
   for (uint32_t column = 0; column < arguments->column_count; column++) {
@@ -100,6 +101,8 @@ static int64_t group_records(const pit_records_arguments *arguments) {
     most_words = pit_max(most_words, arguments->columns[column].words.value);
   }
   int64_t records = pit_min(GROUP_WORDS / fewest_words, 16L * GROUP_WORDS / most_words);
+  int64_t spread_records = arguments->count * arguments->column_count / BLOCKS_WANTED;
+  records = pit_min(records, pit_max(spread_records, GROUP_WORDS / most_words));
   return records >= PIT_ALIGNED_RECORDS ? records & -PIT_ALIGNED_RECORDS : pit_max(records, 1);
 }
 
