@@ -210,7 +210,9 @@ static pit_status relay(transfer *work, bool overlaps) {
   if (!overlaps && (work->packs || work->unpacks)) {
     int64_t row = pit_max(row_records(&work->dst), row_records(&work->src));
     /* malloc maps larger blocks afresh each time, and their page faults cost more than the copy. */
-    int64_t piece_bytes = pit_limits.scratch_piece_bytes / 4;
+    bool on_host = (work->packs && !pit_gpu_works_on(&work->src.memory)) ||
+                   (work->unpacks && !pit_gpu_works_on(&work->dst.memory));
+    int64_t piece_bytes = pit_limits.scratch_piece_bytes / (on_host ? 4 : 1);
     int64_t rows = pit_max(piece_bytes / (row * work->type->size_bytes), 1);
     piece_records = pit_min(rows * row, work->count);
   }
