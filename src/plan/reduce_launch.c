@@ -91,26 +91,29 @@ static int64_t inner_outputs(const pit_reduce_arguments *arguments, const pit_re
   return count;
 }
 
-/* More lanes read longer runs and make more blocks, but each lane's total must be folded. */
-static int64_t choose_lanes(const pit_reduce_arguments *arguments, int64_t inner) {
+/* More lanes read longer runs and make more blocks, but each lane's total must be folded. A small
+ * reduction takes as long as one lane's steps, so threads that would be idle become lanes. */
+static int64_t choose_lanes(const pit_reduce_arguments *arguments, int64_t inner, int processors) {
   const int64_t most = PIT_REDUCE_THREADS / inner, steps = arguments->steps;
+  const int64_t idle_lanes = (int64_t)processors * 2 * PIT_REDUCE_THREADS / arguments->outputs;
   if (arguments->output_slots > 1) {
     const int64_t fewest_steps = pit_ceil_div(steps, pit_max(PIT_WARP_THREADS / inner, 1));
-    return pit_ceil_div(steps, pit_max(fewest_steps, SHORT_LANE_STEPS));
+    return pit_max(pit_ceil_div(steps, pit_max(fewest_steps, SHORT_LANE_STEPS)),
+                   pit_min(pit_min(idle_lanes, most), steps));
   }
   int64_t lanes = 1;
   for (; lanes < most; lanes *= 2) {
     const int64_t fewest_steps =
         lanes * inner < PIT_WARP_THREADS ? WARP_LANE_STEPS : LONG_LANE_STEPS;
-    const bool has_idle_threads = 2 * lanes * arguments->outputs <= PIT_REDUCE_THREADS;
-    if (steps < (has_idle_threads ? lanes + 1 : 2 * lanes * fewest_steps)) break;
+    if (steps < (2 * lanes <= idle_lanes ? lanes + 1 : 2 * lanes * fewest_steps)) break;
   }
   return pit_min(lanes, most);
 }
 
-static void lay_out_threads(pit_reduce_arguments *arguments, const pit_reduce_job *job) {
+static void lay_out_threads(pit_reduce_arguments *arguments, const pit_reduce_job *job,
+                            int processors) {
   const int64_t near = inner_outputs(arguments, job);
-  const int64_t lanes = choose_lanes(arguments, pit_min(near, WIDEST_INNER));
+  const int64_t lanes = choose_lanes(arguments, pit_min(near, WIDEST_INNER), processors);
   const int64_t inner = near > WIDEST_INNER ? PIT_REDUCE_THREADS / lanes : near;
   const int64_t tile = PIT_REDUCE_THREADS / (inner * lanes) * inner;
   arguments->inner = pit_radix_of(inner);
@@ -194,7 +197,11 @@ static int64_t choose_parts(const pit_reduce_arguments *arguments, int64_t wave_
     parts = blocks / tiles;
     if (100 * parts * tiles >= WELL_FILLED_PERCENT * blocks) break;
   }
-  return pit_max(pit_min(parts, arguments->steps / arguments->lanes.value / LONG_LANE_STEPS), 1);
+  const int64_t lane_steps = arguments->steps / arguments->lanes.value;
+  if (lane_steps / LONG_LANE_STEPS < 2) return 1;
+  /* Once there is a merge, it may as well take the parts of blocks that would be idle. */
+  const int64_t idle_parts = pit_min(wave_blocks / 2 / tiles, lane_steps / SHORT_LANE_STEPS);
+  return pit_max(pit_max(pit_min(parts, lane_steps / LONG_LANE_STEPS), idle_parts), 1);
 }
 
 static bool sums_short_rows(const pit_reduce_job *job) {
@@ -243,7 +250,7 @@ int64_t pit_plan_reduce_launch(pit_launch *launch, const pit_reduce_job *job, in
   pit_reduce_job walked = *job;
   const bool packs = pack_rows(&walked, arguments);
   list_axes(arguments, &walked);
-  lay_out_threads(arguments, &walked);
+  lay_out_threads(arguments, &walked, processors);
   if (arguments->keeps_packs) arguments->slab_dst_stride = job->kept.at[0].dst_stride;
 
   const int variant = packs ? packed_variant(&job->recipe) : best_variant(&job->recipe);
