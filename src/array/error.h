@@ -24,9 +24,10 @@ static inline pit_status pit_named(const char *name, pit_status status) {
   return status;
 }
 
-/* For work whose clean-up must run, and may fail too. Evaluate the work first. */
-static inline pit_status pit_first_failure(pit_status work, pit_status clean_up) {
-  return work != PIT_OK ? work : clean_up;
+/* `first` if it is a failure, and otherwise `second`. C leaves the order of arguments open, so at
+ * most one of the two should be a call. */
+static inline pit_status pit_first_failure(pit_status first, pit_status second) {
+  return first != PIT_OK ? first : second;
 }
 
 #define PIT_TRY(call)                                                                              \

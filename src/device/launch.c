@@ -86,8 +86,7 @@ static pit_status launch_in_two_passes(pit_lane *lane, const pit_move *move, pit
     pit_link leg_link = pit_pass_move(&leg, &passes, turn, scratch);
     status = launch_in_one_pass(lane, &leg, 1, leg_link);
   }
-  pit_status returned = pit_pool_return(scratch, lane);
-  return status != PIT_OK ? status : returned;
+  return pit_first_failure(status, pit_pool_return(scratch, lane));
 }
 
 pit_status pit_launch_moves(pit_lane *lane, const pit_move *moves, int64_t count, pit_link link) {

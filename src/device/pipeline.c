@@ -6,8 +6,7 @@ enum { DOWNLOADS_AHEAD = 3 };
 
 static pit_status enqueue(const pit_pipeline *loads, pit_staging_chunk *chunk, pit_lane *lane) {
   pit_status status = loads->on_gpu(loads->context, chunk->memory, lane);
-  pit_status marked = pit_staging_mark(chunk, lane);
-  return status != PIT_OK ? status : marked;
+  return pit_first_failure(status, pit_staging_mark(chunk, lane));
 }
 
 pit_status pit_pipe_to_gpu(const pit_pipeline *loads, pit_lane *lane) {

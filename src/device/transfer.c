@@ -31,8 +31,7 @@ static pit_status launch_load(void *context, char *chunk, pit_lane *lane) {
 static pit_status launch_and_wait(pit_lane *lane, const pit_move *legs, int64_t count) {
   lane->stream = cudaStreamPerThread;
   pit_status status = pit_launch_moves(lane, legs, count, PIT_LINK_SRC);
-  pit_status waited = PIT_CUDA(cudaStreamSynchronize(lane->stream));
-  return status != PIT_OK ? status : waited;
+  return pit_first_failure(status, PIT_CUDA(cudaStreamSynchronize(lane->stream)));
 }
 
 static pit_status hand_to_peer(int peer, const pit_move *legs, int64_t count) {

@@ -1,2 +1,2 @@
-portable_sources += files('blocks.c', 'file.c', 'literal.c', 'npy.c', 'npy_header.c', 'npy_type.c')
-portable_sources += files('npy_records.c', 'runs.c')
+portable_sources += files('blocks.c', 'file.c', 'literal.c', 'npy.c', 'npy_header.c',
+  'npy_records.c', 'npy_type.c', 'runs.c')

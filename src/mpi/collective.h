@@ -25,15 +25,12 @@ pit_status pit_mpi_first_failure(MPI_Comm comm, pit_status status);
 pit_status pit_mpi_compare(MPI_Comm comm, pit_status status, const pit_text *arguments);
 
 /* These let analysers see that a rank's own failure never ends in success. */
-static inline pit_status pit_mpi_or(pit_status status, pit_status otherwise) {
-  return status != PIT_OK ? status : otherwise;
-}
 static inline pit_status pit_mpi_all(MPI_Comm comm, pit_status status) {
-  return pit_mpi_or(pit_mpi_first_failure(comm, status), status);
+  return pit_first_failure(pit_mpi_first_failure(comm, status), status);
 }
 static inline pit_status pit_mpi_all_alike(MPI_Comm comm, pit_status status,
                                            const pit_text *arguments) {
-  return pit_mpi_or(pit_mpi_compare(comm, status, arguments), status);
+  return pit_first_failure(pit_mpi_compare(comm, status, arguments), status);
 }
 
 static inline pit_status pit_mpi_require(const void *pointer, const char *name) {

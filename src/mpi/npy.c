@@ -128,7 +128,7 @@ static pit_status replace(const char *path, const pit_array *block,
   pit_status filled = fill(&made, dtype, block, parts, stream);
   pit_status closed = leads ? pit_output_close(&output, filled) : PIT_OK;
   /* Even after a failure, no rank returns before the temporary file is gone. */
-  return pit_mpi_or(pit_mpi_all(parts->comm, filled == PIT_OK ? closed : PIT_OK), filled);
+  return pit_first_failure(pit_mpi_all(parts->comm, filled == PIT_OK ? closed : PIT_OK), filled);
 }
 
 static pit_status save(const char *path, const pit_array *block, const pit_mpi_decomposition *parts,

@@ -11,10 +11,6 @@ static int by_peer(const void *left, const void *right) {
   return a->peer != b->peer ? a->peer - b->peer : (a->number > b->number) - (a->number < b->number);
 }
 
-static bool is_on_gpu(const pit_array *array) {
-  return array->space == PIT_DEVICE || array->space == PIT_MANAGED;
-}
-
 /* Gives `link` the pieces of its peer, which are the next ones if there are any. */
 static void take_pieces(pit_mpi_plan *plan, pit_mpi_link *link, const pit_traffic *traffic,
                         int64_t next[PIT_DIRECTIONS]) {
@@ -23,7 +19,7 @@ static void take_pieces(pit_mpi_plan *plan, pit_mpi_link *link, const pit_traffi
       const pit_piece *piece = &traffic->pieces[direction][next[direction]];
       if (piece->peer != link->peer) break;
       if (link->piece_count[direction]++ == 0) link->pieces[direction] = piece;
-      plan->sides[direction].on_gpu |= is_on_gpu(&piece->view);
+      plan->sides[direction].on_gpu |= pit_gpu_works_on(&piece->view);
       plan->uses_stream |= piece->view.space != PIT_HOST;
     }
   }

@@ -59,8 +59,8 @@ static pit_status pack(pit_mpi_plan *plan, int64_t round, pit_stream stream) {
 static pit_status send_round(pit_mpi_plan *plan, int64_t round, pit_status status,
                              pit_stream stream) {
   if (status == PIT_OK) status = pack(plan, round, stream);
-  status = pit_mpi_or(pit_fence_wait(plan->unpacked), status);
-  return pit_mpi_or(post(plan, round, status == PIT_OK ? TAG_DATA : TAG_FAILED), status);
+  status = pit_first_failure(pit_fence_wait(plan->unpacked), status);
+  return pit_first_failure(post(plan, round, status == PIT_OK ? TAG_DATA : TAG_FAILED), status);
 }
 
 /* What the GPU has yet to read of the messages lies before the fence, or else is waited for. */
@@ -68,7 +68,7 @@ static pit_status unpack(pit_mpi_plan *plan, int64_t round, int slot, pit_stream
   pit_status status = pit_mpi_run_copies(plan, round, PIT_UNPACK, slot, stream);
   if (!plan->sides[PIT_IN].on_gpu || plan->link_count == 0) return status;
   if (status == PIT_OK) status = pit_fence_place(&plan->unpacked, stream);
-  return status == PIT_OK ? PIT_OK : pit_mpi_or(pit_sync(stream), status);
+  return status == PIT_OK ? PIT_OK : pit_first_failure(pit_sync(stream), status);
 }
 
 static pit_status note_failed_peers(pit_mpi_plan *plan, pit_status status) {

@@ -1,5 +1,6 @@
 #include "ops/fused.h"
 
+#include "array/array.h"
 #include "device/device.h"
 #include "ops/run.h"
 
@@ -16,7 +17,7 @@ struct pit_fused {
 };
 
 static bool is_on(const pit_array *array, int device) {
-  return (array->space == PIT_DEVICE || array->space == PIT_MANAGED) && array->device == device;
+  return pit_gpu_works_on(array) && array->device == device;
 }
 
 static bool suits_gpu(const pit_array *dst, const pit_array *src, int device) {

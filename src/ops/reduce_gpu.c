@@ -52,8 +52,7 @@ static pit_status run(const pit_reduce_job *job, const gpu *on) {
   PIT_TRY(pit_named("partial results", pit_scratch_take(&scratch, parts * pit_part_bytes(job),
                                                         on->device, on->stream)));
   const pit_status status = run_parts(*job, parts, scratch, on);
-  const pit_status returned = pit_scratch_return(scratch, on->device, on->stream);
-  return status != PIT_OK ? status : returned;
+  return pit_first_failure(status, pit_scratch_return(scratch, on->device, on->stream));
 }
 
 pit_status pit_gpu_reduce(const pit_reduce_job *job, int device, pit_stream stream) {

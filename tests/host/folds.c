@@ -1,9 +1,7 @@
 /* Reductions give the same bits with each instruction set. tests/grids checks the best of them
  * against the reference. */
+#include "grids/reference.h"
 #include "plan/limits.h"
-#include "support/support.h"
-
-enum { DOT = PIT_SUM_SQUARES + 1, MAX_DIFFERENCE };
 
 /* Fractions whose sums depend on their order. */
 static pit_array random_fractions(pit_dtype dtype, pit_dims shape) {
@@ -13,12 +11,6 @@ static pit_array random_fractions(pit_dtype dtype, pit_dims shape) {
     naive_convert(naive_address(&array, &index), dtype,
                   &(double){(double)random_between(-100000, 100000) / 997}, PIT_F64);
   return array;
-}
-
-static void reduce(int operation, const pit_array *dst, const pit_array *a, const pit_array *b) {
-  ASSERT_OK(operation == DOT              ? pit_dot(dst, a, b, NULL)
-            : operation == MAX_DIFFERENCE ? pit_max_difference(dst, a, b, NULL)
-                                          : pit_reduce(dst, a, operation, NULL));
 }
 
 TEST(each_instruction_set_reduces_to_the_same_bits) {
@@ -32,11 +24,11 @@ TEST(each_instruction_set_reduces_to_the_same_bits) {
     const pit_array dst = random_view(&memory, PIT_HOST, PIT_F64, kept);
     const pit_array best = expected_view(&memory, &dst);
     restore_limits();
-    reduce(operation, &best, &a, &b);
+    ASSERT_OK(run_operation(operation, &best, &a, &b));
     for (pit_limits.fold_vector_bytes = 32; pit_limits.fold_vector_bytes >= 16;
          pit_limits.fold_vector_bytes /= 2) {
       naive_fill(&dst, PIT_F64, &(double){-7});
-      reduce(operation, &dst, &a, &b);
+      ASSERT_OK(run_operation(operation, &dst, &a, &b));
       ASSERT_AS_EXPECTED(&memory);
     }
     watch_end(&memory);
