@@ -9,7 +9,7 @@
 #   double     the library on the CUDA test double
 #   threads    the same, for programs worth running under ThreadSanitizer
 #   gpu        the real library on a GPU; skipped without one
-#   gpu-large  the same, for programs that need 20 GB of GPU memory or more, or that crash a kernel
+#   gpu-large  the same, for programs that need 20 GB of GPU memory or more, measure it or crash a kernel
 check_programs = []
 
 check_dep = dependency('check', required: false)

@@ -21,6 +21,8 @@ foreach suite : ['double'] + (have_cuda ? ['gpu'] : [])
   check_programs += [
     {'name': 'process', 'sources': files('process.c', 'subnormals.c'), 'dependencies': tours,
      'link_args': '-ffast-math', 'suites': [suite == 'gpu' ? suite : 'threads']},
+    {'name': 'soak', 'sources': files('soak.c'), 'dependencies': tours,
+     'suites': [suite == 'gpu' ? 'gpu-large' : suite]},
     {'name': 'hardship', 'sources': files('hardship.c'), 'dependencies': tours,
      'suites': [suite == 'gpu' ? 'gpu-large' : suite]},
   ]
@@ -38,7 +40,7 @@ check_programs += {'name': 'interrupted', 'suites': ['host'], 'dependencies': hd
 
 # Under a sanitizer, what each unloaded copy of the library kept would count as a leak.
 if unsanitized and get_option('default_library') != 'static'
-  foreach suite : ['host'] + (have_cuda ? ['gpu'] : [])
+  foreach suite : ['host'] + (have_cuda ? ['gpu-large'] : [])
     test('unloading',
       executable('unloading-' + suite, 'unloading.c',
         dependencies: [test_deps[suite], cc.find_library('dl', required: false)]),

@@ -146,3 +146,11 @@ pit_status pass_chunks(pit_chunks *chunks, char *host, int64_t row_bytes, bool u
   }
   return pit_chunks_finish(chunks);
 }
+
+pit_space any_space(void) { return one_in(2) ? PIT_DEVICE : (pit_space)random_between(0, 3); }
+
+void take_tour(const tour *chosen, setting at) {
+  note("tour %s in %s memory, with %s", chosen->name, pit_space_name(at.space),
+       pit_space_name(at.other));
+  chosen->run(&at);
+}

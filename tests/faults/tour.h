@@ -41,6 +41,11 @@ extern int tour_count;
   }                                                                                                \
   static void name(const setting *at)
 
+void take_tour(const tour *chosen, setting at);
+
+/* Any space, and PIT_DEVICE most often. */
+pit_space any_space(void);
+
 /* One call, and what it must leave as it was if it fails. */
 typedef struct {
   const char *code;
