@@ -30,6 +30,7 @@ subdir('support')
 
 run_example = files('run_example.py')
 
+subdir('abi')
 subdir('bench')
 subdir('core')
 subdir('host')
