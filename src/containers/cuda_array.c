@@ -77,7 +77,10 @@ static pit_status copy_through_scratch(pit_array_slab *slab, const pit_texels *t
   PIT_TRY(pit_scratch_take(&memory, scratch.shape.at[0] * scratch.stride_bytes[0], scratch.device,
                            stream));
   slab->memory = scratch.data = memory;
-  pit_status status = copy_slabs(slab, texels, view, &scratch, stream);
+  /* compute-sanitizer's initcheck does not see that a copy from a cudaArray writes the scratch. */
+  pit_status status =
+      slab->writes_array ? PIT_OK : pit_fill(&scratch, PIT_U8, &(uint8_t){0}, stream);
+  if (status == PIT_OK) status = copy_slabs(slab, texels, view, &scratch, stream);
   return pit_first_failure(status, pit_scratch_return(memory, scratch.device, stream));
 }
 
