@@ -28,6 +28,7 @@ static char *reserve(const planes *far) {
 /* A view of shape (PLANES, rows, columns) with random contents. The planes are far apart, or now
  * and then adjacent. The double's kernels reach registered memory as they do a GPU's own. */
 static planes new_planes(pit_space space, pit_dtype dtype, pit_dims shape) {
+  double_settings.capacity_bytes = INT64_MAX; /* The planes count with all that lies between. */
   planes far = {.distance_bytes = one_in(4) ? PLANE_BYTES : RANDOM_OF(distances_bytes)};
   far.memory = (watched){.space = space, .size_bytes = PLANES * far.distance_bytes};
   far.memory.data = reserve(&far);
@@ -74,6 +75,7 @@ TEST_EACH(copies_reach_far_planes, pair, 9) {
   static const pit_space spaces[] = {PIT_HOST, PIT_PINNED, PIT_DEVICE};
   FOR_CASES (60) {
     randomise_limits();
+    pit_limits.unstaged_bytes = 0; /* CUDA would be told that registered memory is a GPU's. */
     const pit_dims shape = random_planes_shape();
     const pit_dtype dtype = random_dtype();
     const planes to = new_planes(spaces[pair / 3], dtype, shape);
