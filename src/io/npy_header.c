@@ -10,6 +10,7 @@
  * for version 1 and in four after that. */
 static const char magic[] = "\x93NUMPY";
 enum { MAGIC_BYTES = 6, LENGTH_AT = 8, SNIFFED_BYTES = 64, DATA_ALIGNMENT_BYTES = 64 };
+enum { FIRST_READ_BYTES = 512 }; /* Most headers then take one system call. */
 
 static const struct {
   const char *start, *name;
@@ -32,7 +33,7 @@ static const char *name_other_format(const unsigned char *start, int64_t size_by
   for (int i = 0; i < PIT_COUNT_OF(other_formats); i++)
     if (strncmp((const char *)start, other_formats[i].start, strlen(other_formats[i].start)) == 0)
       return other_formats[i].name;
-  for (int i = 0; i < size_bytes; i++)
+  for (int i = 0; i < pit_min(size_bytes, SNIFFED_BYTES); i++)
     if (start[i] < ' ' && (start[i] < '\t' || start[i] > '\r'))
       return "binary data without the magic string";
   return "a text file";
@@ -49,8 +50,8 @@ static pit_status refuse_header_size(int64_t text_bytes) {
 
 /* Reads the header's text into `file->text`, with room after it for its decoded strings. */
 static pit_status read_text(pit_npy_file *file, pit_literal *text, int64_t file_bytes) {
-  unsigned char start[SNIFFED_BYTES + 1] = {0};
-  int64_t start_bytes = pit_min(file_bytes, SNIFFED_BYTES);
+  unsigned char start[FIRST_READ_BYTES + 1] = {0};
+  int64_t start_bytes = pit_min(file_bytes, FIRST_READ_BYTES);
   PIT_TRY(pit_input_read(file->descriptor, start, start_bytes, 0));
   if (start_bytes == 0 || memcmp(start, magic, (size_t)pit_min(start_bytes, MAGIC_BYTES)) != 0)
     return pit_fail(PIT_ERROR_FORMAT, "expected a .npy file, found %s",
@@ -73,7 +74,10 @@ static pit_status read_text(pit_npy_file *file, pit_literal *text, int64_t file_
   char *end = file->text + text_bytes;
   *text = (pit_literal){
       .begin = file->text, .at = file->text, .end = end, .latin1 = major < 3, .strings = end};
-  return pit_input_read(file->descriptor, file->text, text_bytes, text_at);
+  int64_t known_bytes = pit_min(text_bytes, start_bytes - text_at);
+  memcpy(file->text, start + text_at, (size_t)known_bytes);
+  return pit_input_read(file->descriptor, file->text + known_bytes, text_bytes - known_bytes,
+                        text_at + known_bytes);
 }
 
 enum { DESCR, FORTRAN_ORDER, SHAPE, KEY_COUNT };

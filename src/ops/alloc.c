@@ -1,9 +1,9 @@
 /* Allocating and freeing arrays. */
 #include "array/array.h"
 #include "device/device.h"
+#include "host/host.h"
 #include "ops/poison.h"
 
-#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -72,7 +72,9 @@ static pit_status zero(const pit_block *block, const pit_stream *stream) {
     PIT_TRY(pit_device_wait(NULL));
   if (block->space == PIT_DEVICE || block->space == PIT_MANAGED)
     return pit_device_zero(block, stream);
-  memset(block->memory, 0, (size_t)block->size_bytes);
+  pit_move fill = {block->memory, "", PIT_U8, PIT_U8, 2, {{1, 1, 1}, {block->size_bytes, 1, 0}}};
+  pit_move_canonicalise(&fill);
+  pit_host_move(&fill, PIT_STORES_BY_SIZE);
   return PIT_OK;
 }
 
