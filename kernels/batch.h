@@ -6,7 +6,7 @@
 #include "copy_rows.h"
 
 /* As many as fit the 4 KiB of parameters that every driver takes. */
-enum { PIT_BATCH_COPIES = 32, PIT_BATCH_AXES = 48 };
+enum { PIT_BATCH_COPIES = 32, PIT_BATCH_AXES = 48, PIT_SERIES_COPIES = 216 };
 
 typedef struct {
   pit_rows rows;
@@ -23,6 +23,31 @@ typedef struct {
   int32_t entry_count, axis_count;
 } pit_batch_arguments;
 
+/* Copies that differ only in their addresses, so that many more fit. */
+typedef struct {
+  pit_batch_entry first;
+  pit_divisor32 copy_blocks;
+  pit_walk_axis axes[PIT_MAX_RANK];
+  pit_offsets copies[PIT_SERIES_COPIES]; /* from the first */
+} pit_series_arguments;
+
+PIT_INLINE void pit_run_entry(const pit_batch_entry *entry, const pit_rows *rows,
+                              const pit_walk_axis *axes, pit_thread at, int converts) {
+  if (converts) {
+    pit_convert_elements(rows, axes, at, entry->dst_dtype, entry->src_dtype);
+    return;
+  }
+  switch (entry->ragged ? -entry->grain : entry->grain) {
+  case 16: pit_copy_words(rows, axes, at, 16); break;
+  case 8: pit_copy_words(rows, axes, at, 8); break;
+  case 4: pit_copy_words(rows, axes, at, 4); break;
+  case 2: pit_copy_words(rows, axes, at, 2); break;
+  case 1: pit_copy_words(rows, axes, at, 1); break;
+  case -4: pit_copy_chunks(rows, axes, at, 4); break;
+  default: pit_copy_chunks(rows, axes, at, 1); break;
+  }
+}
+
 PIT_INLINE bool pit_batch_body(const pit_batch_arguments *arguments, pit_thread at, uint32_t phase,
                                int converts) {
   (void)phase;
@@ -32,20 +57,22 @@ PIT_INLINE bool pit_batch_body(const pit_batch_arguments *arguments, pit_thread 
     if (arguments->first_block[found + step] <= at.block) found += step;
   at.block -= arguments->first_block[found];
   const pit_batch_entry *entry = &arguments->entries[found];
-  const pit_walk_axis *axes = &arguments->axes[entry->first_axis];
-  if (converts) {
-    pit_convert_elements(&entry->rows, axes, at, entry->dst_dtype, entry->src_dtype);
-    return false;
-  }
-  switch (entry->ragged ? -entry->grain : entry->grain) {
-  case 16: pit_copy_words(&entry->rows, axes, at, 16); break;
-  case 8: pit_copy_words(&entry->rows, axes, at, 8); break;
-  case 4: pit_copy_words(&entry->rows, axes, at, 4); break;
-  case 2: pit_copy_words(&entry->rows, axes, at, 2); break;
-  case 1: pit_copy_words(&entry->rows, axes, at, 1); break;
-  case -4: pit_copy_chunks(&entry->rows, axes, at, 4); break;
-  default: pit_copy_chunks(&entry->rows, axes, at, 1); break;
-  }
+  pit_run_entry(entry, &entry->rows, &arguments->axes[entry->first_axis], at, converts);
+  return false;
+}
+
+PIT_INLINE bool pit_series_body(const pit_series_arguments *series, pit_thread at, uint32_t phase,
+                                int converts) {
+  (void)phase;
+  uint32_t number = at.block;
+  at.block = pit_split32(&number, series->copy_blocks);
+  const pit_offsets distance = series->copies[number];
+  pit_rows rows = series->first.rows;
+  rows.dst += distance.dst;
+  rows.src += distance.src;
+  rows.src_span.low += (uintptr_t)distance.src;
+  rows.src_span.high += (uintptr_t)distance.src;
+  pit_run_entry(&series->first, &rows, series->axes, at, converts);
   return false;
 }
 

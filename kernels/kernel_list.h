@@ -14,6 +14,7 @@
 #include "short_rows.h"
 #include "tile_chunks.h"
 #include "tile_gaps.h"
+#include "tile_twins.h"
 
 /* One kernel for each of 1, 2, 4, 8 and 16 bytes, in that order. */
 #define PIT_KERNELS_BY_SIZE(X, name, Arguments, body)                                              \
@@ -62,9 +63,12 @@
   X(FILL_4, pit_fill_arguments, pit_fill_body, 4)                                                  \
   PIT_KERNELS_BY_SIZE(X, TILE, pit_tile_arguments, pit_tile_body)                                  \
   PIT_KERNELS_BY_SIZE(X, GAP_TILE, pit_tile_arguments, pit_gap_tile_body)                          \
+  PIT_KERNELS_BY_SIZE(X, TWINS, pit_tile_arguments, pit_twin_tiles_body)                           \
   X(TABLE, pit_table_arguments, pit_table_body, 0)                                                 \
   X(BATCH, pit_batch_arguments, pit_batch_body, false)                                             \
   X(CONVERTING_BATCH, pit_batch_arguments, pit_batch_body, true)                                   \
+  X(SERIES, pit_series_arguments, pit_series_body, false)                                          \
+  X(CONVERTING_SERIES, pit_series_arguments, pit_series_body, true)                                \
   PIT_KERNELS_BY_SIZE(X, HALO, pit_halo_arguments, pit_halo_body)                                  \
   X(SHORT_ROWS_F32, pit_reduce_arguments, pit_short_rows_body, PIT_F32)                            \
   X(SHORT_ROWS_F64, pit_reduce_arguments, pit_short_rows_body, PIT_F64)                            \
@@ -72,6 +76,8 @@
   X(WHOLE_RECORDS, pit_records_arguments, pit_whole_records_body, 0)                               \
   X(SPLIT_RECORDS, pit_records_arguments, pit_record_batch_body, true)                             \
   X(JOIN_RECORDS, pit_records_arguments, pit_record_batch_body, false)                             \
+  X(SPLIT_SECTIONS, pit_records_arguments, pit_record_section_body, true)                          \
+  X(JOIN_SECTIONS, pit_records_arguments, pit_record_section_body, false)                          \
   X(CHECK_INDICES, pit_index_check, pit_indices_body, 0)                                           \
   PIT_PAIR_TILE_KERNELS(X)                                                                         \
   PIT_CONVERT_KERNELS(X)                                                                           \

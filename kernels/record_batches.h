@@ -1,12 +1,13 @@
 /* Splits structs into columns, and joins columns into structs. A block holds a batch of structs in
  * shared memory. They pass to or from global memory as aligned chunks, and each column as adjacent
- * words, so both sides are touched once and coalesce. */
+ * words, so both sides are touched once and coalesce. Of wide structs a block holds one section,
+ * since too few whole ones would fit to make its share of a column long. */
 #ifndef PIT_KERNELS_RECORD_BATCHES_H
 #define PIT_KERNELS_RECORD_BATCHES_H
 
 #include "records.h"
 
-enum { PIT_SWIZZLE_BYTES = 128, PIT_NARROW_WORDS_IN_FLIGHT = 8 };
+enum { PIT_SWIZZLE_BYTES = 128, PIT_NARROW_WORDS_IN_FLIGHT = 8, PIT_COLUMN_THREADS = 32 };
 
 typedef struct {
   char *structs;
@@ -146,9 +147,14 @@ PIT_INLINE void pit_pass_column(const pit_batch_column *column, uint32_t *word, 
   pit_pass_turns(column, word, 1, at, word_bytes, splits);
 }
 
+/* The columns that a thread works on, and the bytes of each struct that shared memory holds. */
+typedef struct {
+  uint32_t first_column, stop_column, column_step, offset_bytes, size_bytes;
+} pit_held_fields;
+
 /* Each column goes on with the thread after the last one's, so short ones keep all warps busy. */
 PIT_INLINE void pit_pass_columns(const pit_records_arguments *move, const pit_record_batch *batch,
-                                 pit_thread at, bool splits) {
+                                 pit_held_fields held, pit_thread at, bool splits) {
   const pit_record_side *side = splits ? &move->dst : &move->src;
   const uint32_t tile_records = side->tile_shift == PIT_ONE_TILE ? 0 : (uint32_t)side->tile_records;
   const uint32_t in_tile = (uint32_t)batch->first & (tile_records - 1);
@@ -156,13 +162,13 @@ PIT_INLINE void pit_pass_columns(const pit_records_arguments *move, const pit_re
   char *tile = side->block + before_tile * move->record_bytes;
   uint32_t word = at.thread;
   PIT_NO_UNROLL
-  for (uint32_t number = 0; number < move->column_count; number++) {
+  for (uint32_t number = held.first_column; number < held.stop_column; number += held.column_step) {
     const pit_column *whole = &move->columns[number];
     const pit_batch_column column = {tile + whole->offset_bytes * side->tile_records +
                                          whole->size_bytes * (batch->first - before_tile),
                                      batch->records * whole->words.value,
-                                     batch->skew_bytes + whole->offset_bytes,
-                                     move->record_bytes,
+                                     batch->skew_bytes + whole->offset_bytes - held.offset_bytes,
+                                     held.size_bytes,
                                      in_tile,
                                      side->tile_shift % 32,
                                      tile_records * (move->record_bytes - whole->size_bytes),
@@ -176,11 +182,45 @@ PIT_INLINE void pit_pass_columns(const pit_records_arguments *move, const pit_re
 PIT_INLINE bool pit_record_batch_body(const pit_records_arguments *move, pit_thread at,
                                       uint32_t phase, int splits) {
   const pit_record_batch batch = pit_find_batch(move, at, splits);
+  const pit_held_fields held = {0, move->column_count, 1, 0, move->record_bytes};
   const bool loads = phase == 0;
   if (loads == (bool)splits)
     pit_pass_structs(move, &batch, at, splits);
   else
-    pit_pass_columns(move, &batch, at, splits);
+    pit_pass_columns(move, &batch, held, at, splits);
+  if (loads) pit_await_fetches();
+  return loads;
+}
+
+/* A section passes like a column whose tiles have one record each. Starting a column costs a warp
+ * more than its few words do, so each warp has columns of its own. */
+PIT_INLINE bool pit_record_section_body(const pit_records_arguments *move, pit_thread at,
+                                        uint32_t phase, int splits) {
+  const uint32_t number = pit_split32(&at.block, move->block_digit);
+  (void)pit_split32(&at.blocks, move->block_digit);
+  const pit_column *section = &move->sections[number];
+  pit_record_batch batch = pit_find_batch(move, at, splits);
+  batch.skew_bytes = 0;
+  const pit_held_fields held = {move->first_columns[number] + at.thread / PIT_COLUMN_THREADS,
+                                move->first_columns[number + 1], at.threads / PIT_COLUMN_THREADS,
+                                section->offset_bytes, section->size_bytes};
+  const pit_batch_column structs = {batch.structs + held.offset_bytes,
+                                    batch.records * section->words.value,
+                                    0,
+                                    held.size_bytes,
+                                    0,
+                                    0,
+                                    move->record_bytes - held.size_bytes,
+                                    section->words};
+  const bool loads = phase == 0;
+  uint32_t word = at.thread;
+  if (loads == (bool)splits) {
+    PIT_WITH_WORD_BYTES(section, pit_pass_column(&structs, &word, at, word_bytes, !splits))
+  } else {
+    at.thread %= PIT_COLUMN_THREADS;
+    at.threads = PIT_COLUMN_THREADS;
+    pit_pass_columns(move, &batch, held, at, splits);
+  }
   if (loads) pit_await_fetches();
   return loads;
 }

@@ -8,7 +8,7 @@
 #include "sectors.h"
 #include "walk.h"
 
-enum { PIT_LAUNCH_COLUMNS = 128, PIT_WORDS_IN_FLIGHT = 4 };
+enum { PIT_LAUNCH_COLUMNS = 128, PIT_LAUNCH_SECTIONS = 16, PIT_WORDS_IN_FLIGHT = 4 };
 
 /* So many records make whole sectors of any column. */
 enum { PIT_ALIGNED_RECORDS = PIT_SECTOR_BYTES };
@@ -43,9 +43,12 @@ typedef struct {
   int64_t count;
   uint32_t record_bytes, column_count;
   uint32_t block_records;    /* in a batch; or, going directly, of which a block moves one column */
-  pit_divisor32 block_digit; /* of a direct block's number: its column, or else its records */
+  pit_divisor32 block_digit; /* of a block's number: its section, column, or else its records */
   bool column_by_column;
   pit_column columns[PIT_LAUNCH_COLUMNS];
+  /* A section is the part of a wide struct that holds some neighbouring columns. */
+  uint8_t section_count, first_columns[PIT_LAUNCH_SECTIONS + 1];
+  pit_column sections[PIT_LAUNCH_SECTIONS];
 } pit_records_arguments;
 
 /* Where a field of a record is. */

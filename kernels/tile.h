@@ -18,7 +18,7 @@
 enum {
   /* A tile has under 2^16 units, so each side of it has fewer than 16 axes of 2 or more. */
   PIT_TILE_AXES = 32,
-  PIT_TILE_COPIES = 32 /* Moves that differ only in their addresses share a launch. */
+  PIT_TILE_COPIES = 96 /* Moves that differ only in their addresses share a launch. */
 };
 
 typedef struct {
@@ -48,6 +48,12 @@ typedef struct {
   uint32_t step;
 } pit_grid_axis;
 
+/* See tile_twins.h. */
+typedef struct {
+  pit_divisor32 per_square, per_two_rows; /* blocks */
+  uint32_t shared_bytes;                  /* of one tile */
+} pit_tile_twins;
+
 typedef struct {
   char *dst;
   const char *src; /* the lowest address of the first row */
@@ -69,6 +75,7 @@ typedef struct {
   uint32_t origin; /* where the tile's origin is in shared memory */
   int32_t grid_rank;
   int32_t trimmed_axis; /* of the grid, or -1: its tiles overlap, and write whole sectors only */
+  pit_tile_twins twins;
   pit_grid_axis grid[PIT_MAX_RANK + 1];
   pit_tile_axis axes[PIT_TILE_AXES];
   pit_offsets copies[PIT_TILE_COPIES]; /* from the first; the slowest axis of the grid */

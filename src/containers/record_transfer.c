@@ -2,6 +2,7 @@
 
 #include "device/device.h"
 #include "host/records.h"
+#include "ops/run.h"
 #include "plan/limits.h"
 
 #include <ndpitch/copy.h>
@@ -90,23 +91,13 @@ static pit_record_move move_between(const transfer *work, const pit_record_end *
   return (pit_record_move){dst->side, src->side, count, work->type, dst->keeps_padding};
 }
 
-typedef struct {
-  int device;
-  pit_stream stream;
-} queue;
-
-static pit_status enqueue(void *context, const pit_launch *launch) {
-  const queue *target = context;
-  return pit_device_launch(launch, 1, target->device, target->stream);
-}
-
 /* The ends are dense and apart, and have the same worker. */
 static pit_status move_in_one_memory(const transfer *work, const pit_record_end *dst,
                                      const pit_record_end *src, int64_t count) {
   pit_record_move move = move_between(work, dst, src, count);
   if (pit_gpu_works_on(&dst->memory))
-    return pit_plan_records(&move,
-                            (pit_launch_sink){enqueue, &(queue){dst->memory.device, work->stream}});
+    return pit_plan_records(
+        &move, (pit_launch_sink){pit_enqueue, &(pit_queue){dst->memory.device, work->stream}});
   if (dst->memory.space == PIT_PINNED || src->memory.space == PIT_PINNED)
     PIT_TRY(pit_device_wait(work->stream));
   pit_host_move_records(&move);

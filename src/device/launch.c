@@ -71,7 +71,7 @@ static pit_status launch_now(void *lane, const pit_launch *launch) {
 
 static pit_status launch_in_one_pass(pit_lane *lane, const pit_move *moves, int64_t count,
                                      pit_link link) {
-  return pit_plan_launches(moves, count, link, (pit_launch_sink){launch_now, lane});
+  return pit_plan_launches(moves, count, link, false, (pit_launch_sink){launch_now, lane});
 }
 
 /* Without scratch memory, one slower pass does the work of both. */

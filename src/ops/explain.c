@@ -42,12 +42,12 @@ static void explain_direct(pit_text *text, const pit_route *route, const pit_mov
 }
 
 static void explain_overlap(pit_text *text, const pit_route *route, const pit_move *move) {
-  if (pit_swaps_in_place(route, move)) {
-    pit_append(text, "GPU: the arrays overlap, and their elements trade places");
+  if (route->in_place) {
+    pit_append(text, "GPU: the arrays overlap, and one pass moves them in place");
     return;
   }
   pit_schedule schedule;
-  pit_schedule_overlap(&schedule, move, pit_on_cpu(route));
+  pit_schedule_overlap(&schedule, move, route);
   pit_append(text,
              "held back: the arrays may overlap, so %d pieces take turns, with %" PRId64
              " bytes of scratch\n",

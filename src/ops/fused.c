@@ -63,7 +63,7 @@ static pit_status join_batches(pit_fused *fused, pit_batch_arguments *batches, b
 }
 
 static pit_status plan_launches(pit_fused *fused, bool *fits) {
-  PIT_TRY(pit_keep_launches(&fused->stage));
+  PIT_TRY(pit_keep_launches(&fused->stage, true));
   size_t batch_count = 0;
   for (int64_t launch = 0; launch < fused->stage.launch_count; launch++)
     batch_count += fused->stage.launches[launch].kernel == PIT_KERNEL_BATCH;

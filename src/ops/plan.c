@@ -92,7 +92,7 @@ static pit_status prepare(pit_plan *plan, const pit_array *dst, const pit_array 
   }
   for (int64_t number = 0; number < plan->stage_count; number++) {
     pit_stage *stage = &plan->stages[number];
-    if (has_fixed_launches(&stage->group)) PIT_TRY(pit_keep_launches(stage));
+    if (has_fixed_launches(&stage->group)) PIT_TRY(pit_keep_launches(stage, false));
   }
   return PIT_OK;
 }

@@ -25,9 +25,9 @@ static pit_status keep_launch(void *context, const pit_launch *launch) {
   return PIT_OK;
 }
 
-pit_status pit_keep_launches(pit_stage *stage) {
+pit_status pit_keep_launches(pit_stage *stage, bool for_table) {
   return pit_plan_launches(stage->group.moves, stage->group.count, stage->group.route.link,
-                           (pit_launch_sink){keep_launch, stage});
+                           for_table, (pit_launch_sink){keep_launch, stage});
 }
 
 static pit_status run_moves(const pit_route *route, const pit_move *moves, int64_t count,
@@ -37,23 +37,27 @@ static pit_status run_moves(const pit_route *route, const pit_move *moves, int64
   return PIT_OK;
 }
 
-static pit_status run_reversal(const pit_group *group, pit_stream stream) {
-  pit_stage stage = {.group = *group};
-  pit_status status = pit_plan_reversal(group->moves, (pit_launch_sink){keep_launch, &stage});
-  if (status == PIT_OK)
-    status = pit_device_launch(stage.launches, stage.launch_count, group->route.device, stream);
-  free(stage.launches);
-  return status;
+pit_status pit_enqueue(void *queue, const pit_launch *launch) {
+  const pit_queue *target = queue;
+  return pit_device_launch(launch, 1, target->device, target->stream);
+}
+
+/* It allocates nothing, since an earlier stage may have overwritten its own source by now. */
+static pit_status run_in_place(const pit_group *group, const pit_move *move, pit_stream stream) {
+  pit_queue queue = {group->route.device, stream};
+  return pit_plan_in_place(move, (pit_launch_sink){pit_enqueue, &queue});
 }
 
 static pit_status run_overlapping(const pit_group *group, char *scratch, pit_stream stream) {
-  if (pit_swaps_in_place(&group->route, group->moves)) return run_reversal(group, stream);
+  if (group->route.in_place) return run_in_place(group, group->moves, stream);
   pit_schedule schedule;
-  pit_schedule_overlap(&schedule, group->moves, pit_on_cpu(&group->route));
+  pit_schedule_overlap(&schedule, group->moves, &group->route);
   for (int turn = 0; turn < schedule.turn_count; turn++) {
     pit_move leg;
     pit_turn_move(&leg, &schedule, turn, scratch);
-    PIT_TRY(run_moves(&group->route, &leg, 1, stream));
+    PIT_TRY(schedule.turns[turn].way == PIT_ONTO_ITSELF
+                ? run_in_place(group, &leg, stream)
+                : run_moves(&group->route, &leg, 1, stream));
   }
   return PIT_OK;
 }
@@ -91,10 +95,9 @@ static pit_status take_scratch(char **memory, int64_t size_bytes, int place, pit
 static pit_status run_with_scratch(const pit_stage *stages, int64_t count, pit_stream stream) {
   int64_t size_bytes[PLACES] = {0};
   for (const pit_stage *stage = stages; stage < stages + count; stage++) {
-    if (!stage->group.route.overlaps || pit_swaps_in_place(&stage->group.route, stage->group.moves))
-      continue;
+    if (!stage->group.route.overlaps || stage->group.route.in_place) continue;
     pit_schedule schedule;
-    pit_schedule_overlap(&schedule, stage->group.moves, pit_on_cpu(&stage->group.route));
+    pit_schedule_overlap(&schedule, stage->group.moves, &stage->group.route);
     int64_t *most = &size_bytes[place_of(&stage->group.route)];
     *most = pit_max(*most, schedule.scratch_bytes);
   }

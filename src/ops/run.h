@@ -17,10 +17,18 @@ static inline pit_status pit_no_room_to_plan(int64_t count) {
 
 /* Plans the launches of a stage on one GPU, in one pass. They are the caller's to free, after a
  * failure too. */
-pit_status pit_keep_launches(pit_stage *stage);
+pit_status pit_keep_launches(pit_stage *stage, bool for_table);
 
 /* Whatever can be refused is refused, and all scratch memory is taken, before anything is written.
  */
 pit_status pit_run_stages(const pit_stage *stages, int64_t count, pit_stream stream);
+
+typedef struct {
+  int device;
+  pit_stream stream;
+} pit_queue;
+
+/* A sink's `take` that runs each launch at once, on a pit_queue. */
+pit_status pit_enqueue(void *queue, const pit_launch *launch);
 
 #endif

@@ -185,7 +185,8 @@ static pit_status plan_by_halves(planner once, const pit_move *move, pit_link li
 }
 
 static bool is_alike(const pit_move *first, const pit_move *move) {
-  return move->rank == first->rank && !pit_move_converts(move) &&
+  return move->rank == first->rank && move->dst_dtype == first->dst_dtype &&
+         move->src_dtype == first->src_dtype &&
          memcmp(move->axes, first->axes, (size_t)move->rank * sizeof *move->axes) == 0 &&
          pit_move_grain(move) == pit_move_grain(first);
 }
@@ -196,7 +197,7 @@ static int64_t share_tiles(pit_launch *launch, const pit_move *moves, int64_t co
                            pit_link link) {
   int64_t size_bytes = pit_move_count(moves), alike = 0;
   if (link != PIT_LINK_NONE || size_bytes < pit_limits.tile_bytes / SMALLEST_SHARED_TILES ||
-      !has_short_runs(moves))
+      pit_move_converts(moves) || !has_short_runs(moves))
     return 0;
   while (alike < pit_min(count, PIT_TILE_COPIES) && is_alike(moves, &moves[alike])) alike++;
   bool pays = alike > 1 && alike * size_bytes >= pit_limits.tile_bytes;
@@ -207,6 +208,25 @@ static bool joins_batch(const pit_move *move, pit_link link) {
   return pit_move_count(move) * (pit_move_converts(move) ? CONVERTER_SLOWNESS : 1) <=
              pit_limits.batch_bytes &&
          !wants_tile(move, link);
+}
+
+static bool continues_series(const pit_move *first, const pit_move *move) {
+  return pit_distance_from(first, move).dst % PIT_SECTOR_BYTES == 0 && is_alike(first, move);
+}
+
+/* As share_tiles, for rows, and for more moves than a batch would take. */
+static int64_t share_rows(pit_launch *launch, const pit_move *moves, int64_t count, pit_link link) {
+  int64_t alike = 1;
+  /* A look ahead spares most lists of mixed copies the search. */
+  if (count <= PIT_BATCH_COPIES || !continues_series(moves, &moves[PIT_BATCH_COPIES]) ||
+      !joins_batch(moves, link))
+    return 0;
+  while (alike < pit_min(count, PIT_SERIES_COPIES) && continues_series(moves, &moves[alike]))
+    alike++;
+  pit_launch rows;
+  if (alike <= PIT_BATCH_COPIES || !pit_plan_for_batch(&rows, moves, link)) return 0;
+  pit_plan_series(launch, &rows, moves, alike);
+  return alike;
 }
 
 /* `batches` are the open ones: a plain one, and one that converts. */
@@ -222,14 +242,15 @@ static pit_status plan_in_company(pit_launch batches[2], const pit_move *move, p
   return PIT_OK;
 }
 
-pit_status pit_plan_launches(const pit_move *moves, int64_t count, pit_link link,
+pit_status pit_plan_launches(const pit_move *moves, int64_t count, pit_link link, bool for_table,
                              pit_launch_sink sink) {
   if (count == 1) return plan_by_halves(copy_once, moves, link, sink);
-  pit_launch batches[2], tiles;
+  pit_launch batches[2], joint;
   for (int kind = 0; kind < 2; kind++) pit_begin_batch(&batches[kind], kind);
   for (int64_t done = 0, shared; done < count; done += pit_max(shared, 1)) {
-    shared = share_tiles(&tiles, moves + done, count - done, link);
-    PIT_TRY(shared > 0 ? sink.take(sink.context, &tiles)
+    shared = share_tiles(&joint, moves + done, count - done, link);
+    if (shared == 0 && !for_table) shared = share_rows(&joint, moves + done, count - done, link);
+    PIT_TRY(shared > 0 ? sink.take(sink.context, &joint)
                        : plan_in_company(batches, moves + done, link, sink));
   }
   for (int kind = 0; kind < 2; kind++)

@@ -26,6 +26,7 @@ typedef struct {
     pit_tile_arguments tile;
     pit_table_arguments table;
     pit_batch_arguments batch;
+    pit_series_arguments series;
     pit_halo_arguments halo;
     pit_reduce_arguments reduce;
   } arguments;
@@ -40,8 +41,9 @@ typedef struct {
 /* Which side of a move the GPU reaches over a link: pinned memory, or another GPU's. */
 typedef enum { PIT_LINK_NONE, PIT_LINK_DST, PIT_LINK_SRC } pit_link;
 
-/* Launches for moves that may run in any order, and whose sides do not overlap. */
-pit_status pit_plan_launches(const pit_move *moves, int64_t count, pit_link link,
+/* Launches for moves that may run in any order, and whose sides do not overlap. A caller that
+ * joins batches into a table has no use for series. */
+pit_status pit_plan_launches(const pit_move *moves, int64_t count, pit_link link, bool for_table,
                              pit_launch_sink sink);
 
 /* Whether a move is one run, or rows that CUDA's 2D copy takes; and that copy. */
@@ -81,6 +83,11 @@ static inline int64_t pit_move_grain(const pit_move *move) {
  * write. Rows within one sector gain nothing. */
 static inline bool pit_edges_need_prefetch(const pit_move *move, int64_t row_bytes) {
   return row_bytes > PIT_SECTOR_BYTES && pit_move_contiguous_bytes(move, PIT_DST) <= 2 * row_bytes;
+}
+
+static inline pit_offsets pit_distance_from(const pit_move *first, const pit_move *move) {
+  return (pit_offsets){.dst = pit_address(move->dst) - pit_address(first->dst),
+                       .src = pit_address(move->src) - pit_address(first->src)};
 }
 
 static inline pit_span pit_readable_span(const pit_move *move) {

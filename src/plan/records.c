@@ -12,6 +12,12 @@ enum {
   MIN_BATCH_BYTES = 4 << 10,
   MAX_BATCH_BYTES = 16 << 10,
   BATCH_THREADS = 2 * PIT_SECTOR_BYTES, /* one for each byte of a batch's ragged ends */
+  FEW_FIELDS = 16, /* Structs with more go by sections. Fields under 4 bytes count twice. */
+  SECTION_THREADS = 256,
+  SECTION_BYTES = 128,
+  RAGGED_SECTION_BYTES = 512, /* where its ends are written as partial sectors */
+  /* Offsets within a tile have 32 bits. */
+  MAX_SECTIONED_RECORD_BYTES = INT32_MAX / PIT_MAX_TILE_RECORDS,
   DIRECT_THREADS = 256,
   BLOCKS_WANTED = 2048,
   GROUP_WORDS = DIRECT_THREADS * PIT_WORDS_IN_FLIGHT
@@ -34,11 +40,19 @@ pit_record_side pit_record_side_of(void *block, int64_t capacity, pit_record_lay
                                one_tile ? PIT_ONE_TILE : (uint32_t)__builtin_ctz((uint32_t)layout)};
 }
 
-static bool holds_structs(const pit_record_side *side) { return side->tile_shift == 0; }
+static bool holds_structs(pit_record_side side) { return side.tile_shift == 0; }
+
+static pit_record_side in_bundles(pit_record_side side, int64_t bundle) {
+  side.first /= bundle;
+  side.tile_records /= bundle;
+  if (side.tile_shift != PIT_ONE_TILE)
+    side.tile_shift -= (uint32_t)__builtin_ctzll((uint64_t)bundle);
+  return side;
+}
 
 pit_record_part pit_next_part(const pit_record_move *move, int64_t *next) {
   const pit_record_type *type = move->type;
-  bool joins = holds_structs(&move->dst) && holds_structs(&move->src);
+  bool joins = holds_structs(move->dst) && holds_structs(move->src);
   if (joins && !move->keeps_padding) {
     *next = type->field_count;
     return (pit_record_part){0, type->size_bytes};
@@ -51,45 +65,139 @@ pit_record_part pit_next_part(const pit_record_move *move, int64_t *next) {
   return part;
 }
 
+static pit_column column_of(pit_record_part part, int64_t shared_bits) {
+  int64_t word_bytes =
+      pit_alignment(shared_bits | part.offset_bytes | part.size_bytes, PIT_CHUNK_BYTES);
+  return (pit_column){(uint32_t)part.offset_bytes, (uint32_t)part.size_bytes,
+                      (uint32_t)__builtin_ctzll((uint64_t)word_bytes),
+                      pit_radix_of(part.size_bytes / word_bytes)};
+}
+
+static int64_t bits_of_blocks(const pit_record_move *move) {
+  return pit_address(move->dst.block) | pit_address(move->src.block);
+}
+
 /* Lists as many columns as a launch takes, from field `*next` on. Each of its records stands for a
  * bundle of adjacent ones. */
 static void list_columns(pit_records_arguments *arguments, const pit_record_move *move,
                          int64_t *next, int64_t bundle) {
   arguments->record_bytes = (uint32_t)(move->type->size_bytes * bundle);
-  int64_t shared_bits =
-      arguments->record_bytes | pit_address(move->dst.block) | pit_address(move->src.block);
+  int64_t shared_bits = arguments->record_bytes | bits_of_blocks(move);
   arguments->column_count = 0;
   while (*next < move->type->field_count && arguments->column_count < PIT_LAUNCH_COLUMNS) {
     pit_record_part part = pit_next_part(move, next);
-    int64_t offset_bytes = part.offset_bytes * bundle, size_bytes = part.size_bytes * bundle;
-    int64_t word_bytes = pit_alignment(shared_bits | offset_bytes | size_bytes, PIT_CHUNK_BYTES);
-    arguments->columns[arguments->column_count++] = (pit_column){
-        (uint32_t)offset_bytes, (uint32_t)size_bytes,
-        (uint32_t)__builtin_ctzll((uint64_t)word_bytes), pit_radix_of(size_bytes / word_bytes)};
+    arguments->columns[arguments->column_count++] = column_of(
+        (pit_record_part){part.offset_bytes * bundle, part.size_bytes * bundle}, shared_bits);
   }
 }
 
-static bool goes_in_batches(const pit_record_move *move) {
-  return holds_structs(&move->src) != holds_structs(&move->dst) && !move->src.indices.at &&
-         !move->dst.indices.at && move->type->field_count <= PIT_LAUNCH_COLUMNS &&
-         move->type->size_bytes <= MAX_BATCHED_RECORD_BYTES &&
+/* Where a field begins, or after the last one, where the struct ends. */
+static int64_t field_start(const pit_record_type *type, int64_t field) {
+  return field < type->field_count ? type->fields[field].offset_bytes : type->size_bytes;
+}
+
+/* The field after a section of about `wanted_bytes`: the last, or else the best aligned. */
+static int64_t end_section(const pit_record_type *type, int64_t first, int64_t wanted_bytes) {
+  int64_t best = first + 1, best_alignment = 0;
+  for (int64_t stop = best; stop <= pit_min(type->field_count, first + PIT_LAUNCH_COLUMNS);
+       stop++) {
+    int64_t size_bytes = field_start(type, stop) - field_start(type, first);
+    if (size_bytes > 2 * wanted_bytes) break;
+    if (stop == type->field_count) return stop;
+    int64_t alignment = pit_alignment(field_start(type, stop), PIT_SECTOR_BYTES);
+    if (size_bytes < wanted_bytes * 3 / 4) alignment = 0;
+    if (alignment > best_alignment || best_alignment == 0) {
+      best = stop;
+      best_alignment = alignment;
+    }
+  }
+  return best;
+}
+
+/* As list_columns, in whole sections. */
+static void list_sections(pit_records_arguments *arguments, const pit_record_move *move,
+                          int64_t *next) {
+  const pit_record_type *type = move->type;
+  const bool ragged = holds_structs(move->dst) &&
+                      (type->size_bytes | pit_address(move->dst.block)) % PIT_SECTOR_BYTES != 0;
+  const int64_t wanted_bytes = ragged ? RAGGED_SECTION_BYTES : SECTION_BYTES;
+  arguments->record_bytes = (uint32_t)type->size_bytes;
+  arguments->column_count = arguments->section_count = 0;
+  while (*next < type->field_count && arguments->section_count < PIT_LAUNCH_SECTIONS) {
+    int64_t stop = end_section(type, *next, wanted_bytes), start_bytes = field_start(type, *next);
+    if (arguments->column_count + stop - *next > PIT_LAUNCH_COLUMNS) break;
+    pit_column *section = &arguments->sections[arguments->section_count++];
+    *section = column_of((pit_record_part){start_bytes, field_start(type, stop) - start_bytes},
+                         type->size_bytes | bits_of_blocks(move));
+    while (*next < stop)
+      arguments->columns[arguments->column_count++] =
+          column_of(pit_next_part(move, next), 1 << section->word_shift);
+    arguments->first_columns[arguments->section_count] = (uint8_t)arguments->column_count;
+  }
+}
+
+static bool splits_or_joins(const pit_record_move *move, int64_t bundle) {
+  return holds_structs(in_bundles(move->src, bundle)) !=
+             holds_structs(in_bundles(move->dst, bundle)) &&
+         !move->src.indices.at && !move->dst.indices.at &&
          !(move->keeps_padding && pit_has_padding(move->type));
 }
 
-static void shape_batches(pit_launch *launch, pit_records_arguments *arguments) {
-  bool splits = holds_structs(&arguments->src);
-  int64_t batch_bytes =
-      pit_min(pit_max((int64_t)arguments->column_count * BATCH_BYTES_PER_COLUMN, MIN_BATCH_BYTES),
-              MAX_BATCH_BYTES);
-  int64_t records =
-      pit_max(batch_bytes / arguments->record_bytes & -PIT_ALIGNED_RECORDS, PIT_ALIGNED_RECORDS);
-  int64_t lead = pit_batch_lead(splits ? &arguments->dst : &arguments->src);
+static bool goes_by_sections(const pit_record_move *move) {
+  const pit_record_type *type = move->type;
+  if (!splits_or_joins(move, 1) || type->size_bytes > MAX_SECTIONED_RECORD_BYTES) return false;
+  int64_t weight = 0;
+  for (int64_t field = 0; field < type->field_count; field++) {
+    if (field_start(type, field + 1) - field_start(type, field) > MAX_BATCHED_RECORD_BYTES)
+      return false;
+    weight += pit_field_bytes(&type->fields[field]) < 4 ? 2 : 1;
+  }
+  return weight > FEW_FIELDS;
+}
+
+/* A bundle that is a whole tile is a struct too. Going directly is better for those, unless some
+ * sectors would be written in parts. */
+static bool goes_in_batches(const pit_record_move *move, int64_t bundle) {
+  const pit_record_type *type = move->type;
+  if (!splits_or_joins(move, bundle) || type->field_count > PIT_LAUNCH_COLUMNS ||
+      type->size_bytes * bundle > MAX_BATCHED_RECORD_BYTES)
+    return false;
+  int64_t size_bits = 0;
+  for (int64_t field = 0; field < type->field_count; field++)
+    size_bits |= pit_field_bytes(&type->fields[field]) * bundle;
+  return bundle == 1 || size_bits % PIT_SECTOR_BYTES != 0;
+}
+
+/* A block holds `held_bytes` of each of its records. */
+static void size_batches(pit_launch *launch, pit_records_arguments *arguments, int64_t batch_bytes,
+                         int64_t held_bytes) {
+  int64_t records = pit_max(batch_bytes / held_bytes & -PIT_ALIGNED_RECORDS, PIT_ALIGNED_RECORDS);
+  int64_t lead = pit_batch_lead(holds_structs(arguments->src) ? &arguments->dst : &arguments->src);
   arguments->block_records = (uint32_t)records;
-  launch->kernel = splits ? PIT_KERNEL_SPLIT_RECORDS : PIT_KERNEL_JOIN_RECORDS;
   launch->blocks = (uint32_t)pit_ceil_div(lead + arguments->count, records);
   launch->threads = BATCH_THREADS;
-  launch->shared_bytes = (uint32_t)pit_round_up(records * arguments->record_bytes + PIT_CHUNK_BYTES,
-                                                PIT_SWIZZLE_BYTES);
+  launch->shared_bytes =
+      (uint32_t)pit_round_up(records * held_bytes + PIT_CHUNK_BYTES, PIT_SWIZZLE_BYTES);
+}
+
+static void shape_batches(pit_launch *launch, pit_records_arguments *arguments) {
+  int64_t batch_bytes = (int64_t)arguments->column_count * BATCH_BYTES_PER_COLUMN;
+  size_batches(launch, arguments, pit_min(pit_max(batch_bytes, MIN_BATCH_BYTES), MAX_BATCH_BYTES),
+               arguments->record_bytes);
+  launch->kernel =
+      holds_structs(arguments->src) ? PIT_KERNEL_SPLIT_RECORDS : PIT_KERNEL_JOIN_RECORDS;
+}
+
+static void shape_sections(pit_launch *launch, pit_records_arguments *arguments) {
+  int64_t widest_bytes = SECTION_BYTES / 2;
+  for (int section = 0; section < arguments->section_count; section++)
+    widest_bytes = pit_max(widest_bytes, arguments->sections[section].size_bytes);
+  size_batches(launch, arguments, MAX_BATCH_BYTES, widest_bytes);
+  launch->threads = SECTION_THREADS;
+  arguments->block_digit = pit_radix_of(arguments->section_count);
+  launch->blocks *= arguments->section_count;
+  launch->kernel =
+      holds_structs(arguments->src) ? PIT_KERNEL_SPLIT_SECTIONS : PIT_KERNEL_JOIN_SECTIONS;
 }
 
 /* Enough to give the threads of the narrowest column one turn each, unless the widest would then
@@ -143,27 +251,25 @@ static void set_arguments(pit_launch *launch, const void *arguments, size_t size
   memcpy(&launch->arguments, arguments, size_bytes);
 }
 
-static pit_record_side in_bundles(pit_record_side side, int64_t bundle) {
-  side.first /= bundle;
-  side.tile_records /= bundle;
-  if (side.tile_shift != PIT_ONE_TILE)
-    side.tile_shift -= (uint32_t)__builtin_ctzll((uint64_t)bundle);
-  return side;
-}
-
 /* Launches for the records in [start, stop), both multiples of `bundle`. */
 static pit_status plan_range(const pit_record_move *move, int64_t start, int64_t stop,
                              int64_t bundle, pit_launch_sink sink) {
   pit_records_arguments arguments = {.count = 0};
+  const bool by_sections = goes_by_sections(move);
   for (int64_t next = 0; next < move->type->field_count;) {
-    list_columns(&arguments, move, &next, bundle);
+    if (by_sections)
+      list_sections(&arguments, move, &next);
+    else
+      list_columns(&arguments, move, &next, bundle);
     int64_t most = pit_max(pit_limits.launch_slots / arguments.column_count, 1) * bundle;
     for (int64_t first = start; first < stop; first += most) {
       arguments.dst = in_bundles(pit_skip_records(move->dst, first), bundle);
       arguments.src = in_bundles(pit_skip_records(move->src, first), bundle);
       arguments.count = pit_min(most, stop - first) / bundle;
       pit_launch launch = {.blocks = 0};
-      if (goes_in_batches(move))
+      if (by_sections)
+        shape_sections(&launch, &arguments);
+      else if (goes_in_batches(move, bundle))
         shape_batches(&launch, &arguments);
       else
         (suits_whole_records(&arguments) ? shape_whole_records : shape_groups)(&launch, &arguments);

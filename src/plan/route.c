@@ -57,6 +57,7 @@ pit_status pit_group_of(pit_group *group, pit_move *move, const pit_array *dst,
   bool near =
       group->low[PIT_DST] < group->high[PIT_SRC] && group->low[PIT_SRC] < group->high[PIT_DST];
   group->route = choose_route(dst, src, near && pit_sides_may_meet(move, PIT_DST, move, PIT_SRC));
+  group->route.in_place = group->route.overlaps && pit_works_in_place(&group->route, move);
   return PIT_OK;
 }
 
@@ -95,14 +96,32 @@ typedef struct {
   int64_t low, high;
 } span;
 
-static int by_start(const void *first, const void *second) {
-  int64_t a = ((const span *)first)->low, b = ((const span *)second)->low;
-  return (a > b) - (a < b);
+/* By the bytes in which their starts differ, lowest first; qsort would take longer than all other
+ * work on the list. There is room for as many again after the spans. Gives the half with the
+ * result. */
+static const span *sort_by_start(span *spans, int64_t count) {
+  enum { DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS };
+  span *from = spans, *to = spans + count;
+  uint64_t differing = 0;
+  for (int64_t next = 1; next < count; next++) differing |= (uint64_t)(from[next].low ^ from->low);
+  for (int shift = 0; shift < 64; shift += DIGIT_BITS) {
+    if ((differing >> shift) % DIGITS == 0) continue;
+    int64_t places[DIGITS + 1] = {0};
+    for (int64_t next = 0; next < count; next++)
+      places[((uint64_t)from[next].low >> shift) % DIGITS + 1]++;
+    for (int digit = 1; digit < DIGITS; digit++) places[digit] += places[digit - 1];
+    for (int64_t next = 0; next < count; next++)
+      to[places[((uint64_t)from[next].low >> shift) % DIGITS]++] = from[next];
+    span *sorted = to;
+    to = from;
+    from = sorted;
+  }
+  return from;
 }
 
 /* The spans are in order and apart. */
 static bool meets_any(const span *spans, int64_t count, int64_t low, int64_t high) {
-  if (high <= spans->low) return false;
+  if (high <= spans->low || spans[count - 1].high <= low) return false;
   for (int64_t half; (half = count / 2) > 0; count -= half)
     if (spans[half].low < high) spans += half;
   return low < spans->high;
@@ -110,17 +129,17 @@ static bool meets_any(const span *spans, int64_t count, int64_t low, int64_t hig
 
 /* Whether no copy's destination has an address between the ends of any other operand. */
 static bool all_lie_apart(const pit_group *copies, int64_t count) {
-  span *written = reallocarray(NULL, (size_t)count, sizeof *written);
-  if (!written) return false;
+  span *room = reallocarray(NULL, (size_t)count, 2 * sizeof *room);
+  if (!room) return false;
   for (int64_t copy = 0; copy < count; copy++)
-    written[copy] = (span){copies[copy].low[PIT_DST], copies[copy].high[PIT_DST]};
-  qsort(written, (size_t)count, sizeof *written, by_start);
+    room[copy] = (span){copies[copy].low[PIT_DST], copies[copy].high[PIT_DST]};
+  const span *written = sort_by_start(room, count);
   bool apart = true, one_memory = !pit_is_pageable_transfer(&copies->route);
   for (int64_t copy = 1; copy < count && apart; copy++)
     apart = written[copy - 1].high <= written[copy].low;
   for (int64_t copy = 0; copy < count && apart && one_memory; copy++)
     apart = !meets_any(written, count, copies[copy].low[PIT_SRC], copies[copy].high[PIT_SRC]);
-  free(written);
+  free(room);
   return apart;
 }
 

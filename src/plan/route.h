@@ -2,7 +2,7 @@
 #ifndef PIT_PLAN_ROUTE_H
 #define PIT_PLAN_ROUTE_H
 
-#include "plan/launch.h"
+#include "plan/in_place.h"
 
 typedef enum {
   PIT_BY_CPU,         /* PIT_HOST on both sides: no stream, no CUDA */
@@ -19,6 +19,7 @@ typedef struct {
   int32_t device;     /* that does the work; between peers, the destination's */
   int32_t src_device; /* between peers */
   bool overlaps;      /* only on the CPU, or on one GPU */
+  bool in_place;      /* It overlaps, but needs no scratch memory. */
   bool to_constant;   /* No kernel may write the destination. Then `overlaps` is not set. */
 } pit_route;
 
@@ -30,9 +31,9 @@ static inline bool pit_is_pageable_transfer(const pit_route *route) {
   return route->carrier == PIT_BY_UPLOAD || route->carrier == PIT_BY_DOWNLOAD;
 }
 
-/* Whether a move that overlaps needs no scratch memory, since pit_plan_reversal takes it. */
-static inline bool pit_swaps_in_place(const pit_route *route, const pit_move *move) {
-  return route->carrier == PIT_BY_GPU && route->link == PIT_LINK_NONE && pit_is_reversal(move);
+/* Whether pit_plan_in_place takes a move that overlaps. */
+static inline bool pit_works_in_place(const pit_route *route, const pit_move *move) {
+  return route->carrier == PIT_BY_GPU && route->link == PIT_LINK_NONE && pit_fits_in_place(move);
 }
 
 /* The side that lies in pinned chunks in the order of its own memory. */

@@ -170,23 +170,41 @@ static bool copies_words(pit_kernel kernel) {
   return kernel >= PIT_KERNEL_WORDS_1 && kernel <= PIT_KERNEL_WORDS_16;
 }
 
+static pit_batch_entry entry_of(const pit_launch *launch, int first_axis) {
+  const pit_rows_arguments *rows = &launch->arguments.rows;
+  bool words = copies_words(launch->kernel);
+  int64_t grain = words ? pit_slot_bytes(launch) : launch->kernel == PIT_KERNEL_CHUNKS_4 ? 4 : 1;
+  return (pit_batch_entry){rows->rows,     (uint8_t)first_axis,       !words,
+                           (uint8_t)grain, (uint16_t)rows->dst_dtype, (uint16_t)rows->src_dtype};
+}
+
 bool pit_add_to_batch(pit_launch *batch, const pit_launch *rows) {
   pit_batch_arguments *arguments = &batch->arguments.batch;
   const pit_rows_arguments *added = &rows->arguments.rows;
   if (arguments->entry_count == PIT_BATCH_COPIES ||
       arguments->axis_count + added->rows.rank > PIT_BATCH_AXES)
     return false;
-  bool words = copies_words(rows->kernel);
-  int64_t grain = words ? pit_slot_bytes(rows) : rows->kernel == PIT_KERNEL_CHUNKS_4 ? 4 : 1;
   arguments->first_block[arguments->entry_count] = batch->blocks;
-  arguments->entries[arguments->entry_count++] =
-      (pit_batch_entry){added->rows,    (uint8_t)arguments->axis_count, !words,
-                        (uint8_t)grain, (uint16_t)added->dst_dtype,     (uint16_t)added->src_dtype};
+  arguments->entries[arguments->entry_count++] = entry_of(rows, arguments->axis_count);
   memcpy(&arguments->axes[arguments->axis_count], added->axes,
          (size_t)added->rows.rank * sizeof added->axes[0]);
   arguments->axis_count += added->rows.rank;
   batch->blocks += rows->blocks;
   return true;
+}
+
+void pit_plan_series(pit_launch *series, const pit_launch *rows, const pit_move *moves,
+                     int64_t count) {
+  pit_series_arguments *arguments = &series->arguments.series;
+  series->kernel = pit_move_converts(moves) ? PIT_KERNEL_CONVERTING_SERIES : PIT_KERNEL_SERIES;
+  series->blocks = rows->blocks * (uint32_t)count;
+  series->threads = PIT_ROWS_THREADS;
+  series->shared_bytes = 0;
+  arguments->first = entry_of(rows, 0);
+  arguments->copy_blocks = pit_radix_of(rows->blocks);
+  memcpy(arguments->axes, rows->arguments.rows.axes, sizeof arguments->axes);
+  for (int64_t copy = 0; copy < count; copy++)
+    arguments->copies[copy] = pit_distance_from(moves, &moves[copy]);
 }
 
 int64_t pit_slot_bytes(const pit_launch *launch) {

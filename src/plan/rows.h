@@ -23,6 +23,11 @@ bool pit_plan_for_batch(pit_launch *rows, const pit_move *move, pit_link link);
 /* Adds such a launch. False when the batch is full. */
 bool pit_add_to_batch(pit_launch *batch, const pit_launch *rows);
 
+/* Repeats such a launch, of the first move, for up to PIT_SERIES_COPIES that have its axes, dtypes
+ * and grain, and whose destinations start at the same place in a sector. */
+void pit_plan_series(pit_launch *series, const pit_launch *rows, const pit_move *moves,
+                     int64_t count);
+
 /* The bytes that one thread of a row kernel stores at a time. */
 int64_t pit_slot_bytes(const pit_launch *launch);
 

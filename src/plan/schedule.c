@@ -5,6 +5,7 @@
 
 enum {
   SHORTEST_TOOTH_BYTES = 512, /* Memory is slow on shorter stretches. */
+  SEGMENT_BYTES = 16 << 10,
   FEWEST_COMBS = 3,
   MOST_COMBS = PIT_SCHEDULE_PIECES - 4
 };
@@ -146,13 +147,45 @@ static void order_turns(pit_schedule *schedule) {
   schedule->scratch_bytes = __builtin_popcountll(ever_busy) * schedule->slot_bytes;
 }
 
-void pit_schedule_overlap(pit_schedule *schedule, const pit_move *move, bool on_cpu) {
+/* A short shift along a long run. Without their last few bytes, the seams, segments of the run lie
+ * apart and move in place. Meanwhile the seams wait in scratch memory, with what is left over. */
+static bool shift_segments(pit_schedule *schedule, const pit_move *move, const pit_route *route) {
+  int64_t seam_bytes = pit_abs(pit_address(move->dst) - pit_address(move->src));
+  int64_t run_bytes = move->axes[0].extent, count = pit_ceil_div(run_bytes, SEGMENT_BYTES);
+  int64_t segment_bytes = run_bytes / count & -PIT_SECTOR_BYTES;
+  if (!is_shift(move) || move->rank == PIT_MOVE_AXES || 8 * seam_bytes > segment_bytes ||
+      pit_move_count(move) < pit_limits.scratch_piece_bytes / 4)
+    return false;
+  pit_move *bodies = &schedule->pieces[0], *seams = bodies + 1, *rest = bodies + 2;
+  *rest = *bodies = *move;
+  bodies->axes[bodies->rank++] =
+      (pit_axis){run_bytes / segment_bytes, segment_bytes, segment_bytes};
+  *seams = *bodies;
+  pit_move_narrow(bodies, 0, 0, segment_bytes - seam_bytes);
+  pit_move_narrow(seams, 0, segment_bytes - seam_bytes, seam_bytes);
+  pit_move_narrow(rest, 0, run_bytes - run_bytes % segment_bytes, run_bytes % segment_bytes);
+  pit_move_canonicalise(bodies);
+  pit_move_canonicalise(seams);
+  if (!pit_works_in_place(route, bodies)) return false;
+  const int held = rest->axes[0].extent > 0 ? 2 : 1;
+  schedule->piece_count = 1 + held;
+  schedule->turn_count = 0;
+  schedule->slot_bytes = 0;
+  for (uint8_t slot = 0; slot < held; slot++) add_turn(schedule, 1 + slot, slot, PIT_INTO_SLOT);
+  add_turn(schedule, 0, 0, PIT_ONTO_ITSELF);
+  for (uint8_t slot = 0; slot < held; slot++) add_turn(schedule, 1 + slot, slot, PIT_OUT_OF_SLOT);
+  schedule->scratch_bytes = held * schedule->slot_bytes;
+  return true;
+}
+
+void pit_schedule_overlap(pit_schedule *schedule, const pit_move *move, const pit_route *route) {
   if (cut_shift(schedule, move)) {
     order_turns(schedule);
     /* Combs whose sides cannot be told apart would all be held. */
     if (schedule->scratch_bytes <= pit_move_count(move) / 2) return;
   }
-  cut_into_boxes(schedule, move, on_cpu);
+  if (shift_segments(schedule, move, route)) return;
+  cut_into_boxes(schedule, move, pit_on_cpu(route));
   order_turns(schedule);
 }
 
@@ -160,7 +193,7 @@ void pit_schedule_overlap(pit_schedule *schedule, const pit_move *move, bool on_
 void pit_turn_move(pit_move *leg, const pit_schedule *schedule, int turn, char *scratch) {
   pit_turn taken = schedule->turns[turn];
   const pit_move *piece = &schedule->pieces[taken.piece];
-  if (taken.way == PIT_STRAIGHT)
+  if (taken.way == PIT_STRAIGHT || taken.way == PIT_ONTO_ITSELF)
     *leg = *piece;
   else
     pit_move_leg(leg, piece, taken.way == PIT_OUT_OF_SLOT ? PIT_SRC : PIT_DST,

@@ -21,6 +21,10 @@ bool pit_choose_tile(pit_launch *launch, const pit_move *moves, int64_t count);
 bool pit_tile_converts(const pit_move *move);
 bool pit_choose_converting_tile(pit_launch *launch, const pit_move *move);
 
+/* A row ends at a gap of more than `gap_bytes`, or where its table would grow too long. */
+int pit_count_row_axes(const pit_tile_shape *shape, const pit_move *move, int64_t unit_bytes,
+                       int64_t gap_bytes);
+
 /* False when the tile does not fit shared memory, or the move does not fit one launch. */
 bool pit_plan_tile(pit_launch *launch, const pit_move *move, const pit_tile_shape *shape);
 

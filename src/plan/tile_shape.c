@@ -59,9 +59,8 @@ static int list_rows(box rows[ROW_LENGTHS], const pit_move *move, pit_side side)
   return count;
 }
 
-/* A row ends at a gap of more than `gap_bytes`, or where its table would grow too long. */
-static int count_row_axes(const pit_tile_shape *shape, const pit_move *move, int64_t unit_bytes,
-                          int64_t gap_bytes) {
+int pit_count_row_axes(const pit_tile_shape *shape, const pit_move *move, int64_t unit_bytes,
+                       int64_t gap_bytes) {
   int64_t bytes = move->axes[0].extent;
   int axis = 1;
   for (; axis < move->rank && shape->extents[axis] > 1; axis++) {
@@ -105,7 +104,7 @@ static bool try_shape(search *s, const pit_tile_shape *shape) {
 }
 
 static void try_with_gaps(search *s, pit_tile_shape shape) {
-  int row_axes = count_row_axes(&shape, s->move, s->unit_bytes, PIT_SECTOR_BYTES - 1);
+  int row_axes = pit_count_row_axes(&shape, s->move, s->unit_bytes, PIT_SECTOR_BYTES - 1);
   if (row_axes == shape.row_axes) return;
   shape.row_axes = row_axes;
   shape.has_gaps = true;
@@ -120,7 +119,7 @@ static void try_rows(search *s, const box *dst_row, const box *src_row, int64_t 
     bytes *= shape.extents[axis];
   }
   if (bytes < least_bytes || bytes > LARGEST_TILE_BYTES) return;
-  shape.row_axes = count_row_axes(&shape, s->move, s->unit_bytes, 0);
+  shape.row_axes = pit_count_row_axes(&shape, s->move, s->unit_bytes, 0);
   if (pit_has_dst_pieces(s->move, GAPPED_PIECE_BYTES)) try_with_gaps(s, shape);
   if (try_shape(s, &shape) && s->launch->arguments.tile.has_edges &&
       trim(&shape, s->move, s->unit_bytes))
@@ -177,23 +176,18 @@ static const pit_tile_shape *recall_or_find(pit_launch *launch, const pit_move *
   return &kept->shape;
 }
 
-static pit_offsets distance_from(const pit_move *first, const pit_move *move) {
-  return (pit_offsets){.dst = pit_address(move->dst) - pit_address(first->dst),
-                       .src = pit_address(move->src) - pit_address(first->src)};
-}
-
 bool pit_choose_tile(pit_launch *launch, const pit_move *moves, int64_t count) {
   int64_t copy_bits[2] = {0, 0};
   for (int64_t copy = 1; copy < count; copy++) {
-    copy_bits[PIT_DST] |= distance_from(moves, &moves[copy]).dst & (PIT_SECTOR_BYTES - 1);
-    copy_bits[PIT_SRC] |= distance_from(moves, &moves[copy]).src & (PIT_SECTOR_BYTES - 1);
+    copy_bits[PIT_DST] |= pit_distance_from(moves, &moves[copy]).dst & (PIT_SECTOR_BYTES - 1);
+    copy_bits[PIT_SRC] |= pit_distance_from(moves, &moves[copy]).src & (PIT_SECTOR_BYTES - 1);
   }
   const pit_tile_shape *shape = recall_or_find(launch, moves, copy_bits);
   if (!shape || !pit_plan_tile(launch, moves, shape) ||
       launch->blocks * count > pit_limits.launch_slots)
     return false;
   for (int64_t copy = 1; copy < count; copy++)
-    launch->arguments.tile.copies[copy] = distance_from(moves, &moves[copy]);
+    launch->arguments.tile.copies[copy] = pit_distance_from(moves, &moves[copy]);
   launch->blocks *= (uint32_t)count;
   return true;
 }

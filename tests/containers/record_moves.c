@@ -293,6 +293,29 @@ TEST(a_change_of_layout_is_one_launch) {
   end_model(&structs);
 }
 
+TEST(wide_structs_go_by_sections) {
+  enum { FIELDS = 300, COUNT = 700 };
+  static pit_field fields[FIELDS];
+  static char names[FIELDS][8];
+  for (int i = 0; i < FIELDS; i++) {
+    snprintf(names[i], sizeof names[i], "f%d", i);
+    fields[i] =
+        (pit_field){.name = names[i], .offset_bytes = 8 * i, .dtype = i % 3 ? PIT_F64 : PIT_U8};
+  }
+  const pit_record_type type = {fields, FIELDS, 8 * FIELDS};
+  model first = new_model(PIT_DEVICE, &type, PIT_AOS, PIT_DIMS(COUNT));
+  model columns = new_model(PIT_DEVICE, &type, PIT_SOA, PIT_DIMS(COUNT));
+  model last = new_model(PIT_DEVICE, &type, PIT_AOS, PIT_DIMS(COUNT));
+  ASSERT_OK(pit_records_copy_range(&columns.table, 7, &first.table, 1, COUNT - 9, NULL));
+  for (int i = 0; i < COUNT - 9; i++) expect_record(&columns, 7 + i, first.structs, 1 + i);
+  ASSERT_OK(pit_records_copy(&last.table, &columns.table, NULL));
+  for (int i = 0; i < COUNT; i++) expect_record(&last, i, columns.structs, i);
+  ASSERT_EQ(double_kernel_launches(PIT_KERNEL_SPLIT_SECTIONS), 3);
+  ASSERT_EQ(double_kernel_launches(PIT_KERNEL_JOIN_SECTIONS), 3);
+  finish(&first, &columns);
+  finish(&last, NULL);
+}
+
 TEST(without_memory_nothing_changes) {
   model records = new_model(PIT_DEVICE, &padded_type, PIT_AOSOA(8), PIT_DIMS(100));
   pit_array indices = iota(PIT_DEVICE, PIT_I32, PIT_DIMS(100), NULL);

@@ -17,7 +17,8 @@ const pit_record_type *random_type(void) {
   static pit_field fields[MOST_FIELDS];
   static char names[MOST_FIELDS][16];
   static pit_record_type type;
-  type = (pit_record_type){fields, one_in(25) ? MOST_FIELDS : random_between(1, 6), 0};
+  type = (pit_record_type){fields,
+                           one_in(12) ? random_between(17, MOST_FIELDS) : random_between(1, 6), 0};
   bool packed = one_in(4), gaps = one_in(3);
   int64_t widest = 1, turn = random_between(0, MOST_FIELDS);
   for (int number = 0; number < type.field_count; number++) {

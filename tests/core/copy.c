@@ -112,11 +112,17 @@ static void copy_between_all_dtypes(void) {
 }
 
 static void copy_a_batch(pit_dtype from) {
-  trial copy = random_trial(PIT_DEVICE, PIT_DEVICE, PIT_F32, from, PIT_DIMS(9, 20));
-  pit_array dst[] = {selected(copy.dst, 1, 0), selected(copy.dst, 1, 5)};
-  pit_array src[] = {selected(copy.src, 1, 7), selected(copy.src, 1, 2)};
-  for (int i = 0; i < 2; i++) expect_copy(&copy.to, &dst[i], &copy.from, &src[i]);
-  ASSERT_OK(pit_copy_many(dst, src, 2, NULL));
+  enum { COPIES = 42 }; /* two odd ones for a batch, then a series */
+  static pit_array dst[COPIES], src[COPIES];
+  trial copy;
+  copy.dst = dense_view(&copy.to, PIT_DEVICE, PIT_F32, PIT_DIMS(COPIES, 16));
+  copy.src = dense_view(&copy.from, PIT_DEVICE, from, PIT_DIMS(COPIES, 16));
+  for (int i = 0; i < COPIES; i++) {
+    dst[i] = sliced(selected(copy.dst, 0, i), 0, i < 2, 16, 2);
+    src[i] = sliced(selected(copy.src, 0, COPIES - 1 - i), 0, 3, 11, 1);
+    expect_copy(&copy.to, &dst[i], &copy.from, &src[i]);
+  }
+  ASSERT_OK(pit_copy_many(dst, src, COPIES, NULL));
   end_trial(&copy);
 }
 
@@ -210,8 +216,8 @@ TEST(device_copies_reach_every_strategy_and_kernel) {
   for (int i = 0; i < COUNT_OF(strategies); i++)
     if (!reached[i]) FAIL("no copy was explained with \"%s\"", strategies[i]);
 #ifdef PIT_DOUBLE
-  static const char *const families[] = {"WORDS", "CHUNKS", "FILL",   "TILE",
-                                         "BATCH", "_TO_",   "CONVERT"};
+  static const char *const families[] = {"WORDS", "CHUNKS", "FILL", "TILE",
+                                         "BATCH", "SERIES", "_TO_", "CONVERT"};
   for (int kernel = 0; kernel < PIT_KERNEL_COUNT; kernel++)
     for (int i = 0; i < COUNT_OF(families); i++)
       if (strstr(double_kernel_name(kernel), families[i]) && double_kernel_launches(kernel) == 0)

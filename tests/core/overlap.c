@@ -1,5 +1,6 @@
 /* Copies within one block of memory, alone and in lists, and plans of them. */
 #include "common.h"
+#include "kernel.h"
 
 /* A view of `shape` somewhere in a parent whose extents are all equal, and at least as large. */
 static pit_array random_part(pit_array parent, pit_dims shape) {
@@ -70,6 +71,78 @@ TEST_SPACES(any_axes_are_reversed_in_place) {
       if (one_in(2)) src = flipped(src, axis);
     check_copy(&memory, dst, &memory, src);
     if (space == PIT_DEVICE) ASSERT(!strstr(note_copy(&dst, &src), "scratch"));
+    watch_end(&memory);
+  }
+}
+
+/* On the GPU, with limits that let one launch take it, no scratch memory may be used. */
+static void check_in_place(const watched *memory, pit_array dst, pit_array src) {
+  restore_limits();
+  if (one_in(2)) pit_limits.tile_bytes = 0;
+  if (dst.space == PIT_DEVICE) ASSERT(!strstr(note_copy(&dst, &src), "scratch"));
+  if (one_in(8)) pit_limits.launch_slots = random_between(500, 5000);
+  check_copy(memory, dst, memory, src);
+}
+
+TEST_SPACES(squares_are_transposed_in_place) {
+  static const pit_dtype dtypes[] = {PIT_U8,  PIT_I16,  PIT_OPAQUE(3),  PIT_F32,
+                                     PIT_F64, PIT_C128, PIT_OPAQUE(12), PIT_OPAQUE(600)};
+  for (int kind = 0; kind < COUNT_OF(dtypes); kind++)
+    FOR_CASES (4) {
+      pit_dtype dtype = dtypes[kind];
+      int64_t side = 2, outer = one_in(2) ? 1 : random_between(2, 3),
+              between = random_between(1, 2);
+      int64_t size_bytes = one_in(5) ? random_between(100, 20000) : random_between(20000, 300000);
+      while (side * side * outer * between * PIT_DTYPE_BYTES(dtype) < size_bytes) side++;
+      int64_t first = random_between(0, 2);
+      watched memory;
+      pit_array dst = dense_view(&memory, space, dtype, PIT_DIMS(outer, side, between, side + 2));
+      dst = sliced(dst, 3, first, first + side, 1);
+      pit_array src;
+      ASSERT_OK(pit_permute(&src, &dst, PIT_DIMS(0, 3, 2, 1)));
+      check_in_place(&memory, dst, src);
+      watch_end(&memory);
+    }
+#ifdef PIT_DOUBLE
+  for (int size = 0; size < 5 && space == PIT_DEVICE && !cases_are_reduced(); size++)
+    ASSERT(double_kernel_launches(PIT_KERNEL_TWINS_1 + size) > 0);
+#endif
+}
+
+TEST_SPACES(slabs_that_lie_apart_are_moved_in_place) {
+  static const pit_dtype dtypes[] = {PIT_U8, PIT_I16, PIT_OPAQUE(3), PIT_F32, PIT_F64, PIT_C128};
+  FOR_CASES (16) {
+    int64_t side = random_between(8, 40);
+    watched memory;
+    pit_array dst = dense_view(&memory, space, RANDOM_OF(dtypes),
+                               PIT_DIMS(random_between(1, 3), 12000 / side / side, side, side));
+    pit_array src = dst;
+    if (one_in(2)) ASSERT_OK(pit_permute(&src, &src, PIT_DIMS(0, 1, 3, 2)));
+    for (int axis = one_in(2) ? 2 : 3; axis < 4; axis++) {
+      int64_t steps = random_between(0, 3), first = one_in(2) ? steps : 0;
+      dst = sliced(dst, axis, first, first + side - steps, 1);
+      src = sliced(src, axis, steps - first, side - first, 1);
+      if (one_in(4)) src = flipped(src, axis);
+    }
+    check_in_place(&memory, dst, src);
+    watch_end(&memory);
+  }
+}
+
+TEST_SPACES(a_short_shift_along_long_rows_holds_back_only_seams) {
+  FOR_CASES (8) {
+    pit_limits.scratch_piece_bytes = 40000;
+    int64_t length = random_between(66000, 100000), steps = random_between(1, one_in(2) ? 8 : 400);
+    int64_t first = one_in(2) ? steps : 0;
+    watched memory;
+    pit_array rows = dense_view(&memory, space, PIT_U8, PIT_DIMS(random_between(1, 3), length));
+    pit_array dst = sliced(rows, 1, first, first + length - steps, 1);
+    pit_array src = sliced(rows, 1, steps - first, length - first, 1);
+    if (space == PIT_DEVICE) {
+      const char *text = note_copy(&dst, &src);
+      ASSERT(strstr(text, " 2 pieces take turns") || strstr(text, " 3 pieces take turns"));
+    }
+    check_copy(&memory, dst, &memory, src);
     watch_end(&memory);
   }
 }
@@ -237,6 +310,38 @@ TEST_PAIRS(independent_copies_share_launches_and_transfers) {
   ASSERT(double_count().launches + double_count().transfers <= COPIES / 10);
 #endif
   end_trial(&copy);
+}
+
+TEST_PAIRS(copies_that_differ_only_in_their_addresses_form_series) {
+  enum { COPIES = 300 };
+  static pit_array dst[COPIES], src[COPIES];
+  FOR_CASES (3) {
+    pit_dtype dtype = RANDOM_OF(numeric_dtypes);
+    watched to, from;
+    pit_array targets = dense_view(&to, TO, dtype, PIT_DIMS(COPIES, 4, 32));
+    pit_array sources = dense_view(&from, FROM, one_in(3) ? random_source_dtype(dtype) : dtype,
+                                   PIT_DIMS(COPIES, 4, random_between(32, 35)));
+    int64_t first = random_between(0, 5), length = random_between(1, 24);
+    int odd_one = (int)random_between(0, COPIES);
+    for (int i = 0; i < COPIES; i++) {
+      int64_t start = first + (i == odd_one);
+      dst[i] = sliced(selected(targets, 0, COPIES - 1 - i), 1, start, start + length, 1);
+      src[i] = sliced(selected(sources, 0, i * 67 % COPIES), 1, 0, length, 1);
+      expect_copy(&to, &dst[i], &from, &src[i]);
+    }
+#ifdef PIT_DOUBLE
+    int64_t launches = double_count().launches;
+#endif
+    ASSERT_OK(pit_copy_many(dst, src, COPIES, NULL));
+    ASSERT_OK(pit_sync(NULL));
+#ifdef PIT_DOUBLE
+    if (TO == PIT_DEVICE && FROM == PIT_DEVICE) ASSERT(double_count().launches - launches <= 6);
+#endif
+    ASSERT_AS_EXPECTED(&to);
+    ASSERT_AS_EXPECTED(&from);
+    watch_end(&to);
+    watch_end(&from);
+  }
 }
 
 TEST_PAIRS(a_long_list_in_any_order_of_addresses_keeps_its_dependences) {

@@ -70,8 +70,9 @@ TEST(familiar_overlaps_need_little_scratch) {
 
 TEST(without_scratch_nothing_is_written) {
   watched memory;
-  pit_array a = dense_view(&memory, PIT_DEVICE, PIT_F32, PIT_DIMS(50, 50));
-  pit_array dst[] = {selected(a, 0, 0), a}, src[] = {selected(a, 0, 1), transposed(a)};
+  pit_array a = dense_view(&memory, PIT_DEVICE, PIT_F32, PIT_DIMS(90, 90));
+  pit_array turned = flipped(transposed(a), 0);
+  pit_array dst[] = {selected(a, 0, 0), a}, src[] = {selected(a, 0, 1), turned};
   double_fail("cudaMalloc", 0, INT64_MAX);
   ASSERT_REFUSED(pit_copy_many(dst, src, 2, NULL), PIT_ERROR_MEMORY, "scratch");
   ASSERT_AS_EXPECTED(&memory);
