@@ -70,6 +70,7 @@ PIT_INLINE void pit_fetch_word(unsigned char *shared, const char *address, int b
 #undef PIT_FETCH_IF
 #else
   pit_write_shared(shared, pit_load(address, bytes), bytes);
+  PIT_DELAY_FETCH(shared, bytes);
 #endif
 }
 
