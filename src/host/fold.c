@@ -3,9 +3,8 @@
 #include "host/fold.h"
 
 #include "host/fold_avx512.h"
+#include "host/fold_narrow.h"
 #include "plan/limits.h"
-
-#define INLINE static inline __attribute__((always_inline))
 
 enum { LANES = PIT_SUM_LANES / 2, ROWS_AT_ONCE = 4, LONG_ROW = 256 };
 
@@ -153,58 +152,9 @@ INLINE void fold_flavour(uint64_t *restrict totals, const pit_patch *patch, flav
     *totals = pit_fold_in(pit_fold_of(kind.term), *totals, fold_row(patch, row, kind));
 }
 
-/* Small integers are compared at their own width: flipping the bits of `mask` makes the extreme the
- * largest. Gives one extreme for each column, or else one for `row`. */
-#define DEFINE_SMALL_EXTREMES(name, Unsigned)                                                      \
-  INLINE void name(uint64_t *restrict found, const pit_patch *patch, int64_t row, Unsigned mask) { \
-    typedef Unsigned __attribute__((aligned(1), may_alias)) number;                                \
-    const char *numbers = patch->streams[0] + row * patch->row_strides[0];                         \
-    Unsigned best[PIT_PATCH_OUTPUTS], most = 0;                                                    \
-    if (patch->totals != PIT_TOTAL_OF_EACH_COLUMN) {                                               \
-      for (int64_t column = 0; column < patch->columns; column++) {                                \
-        const Unsigned key = ((const number *)numbers)[column] ^ mask;                             \
-        most = key > most ? key : most;                                                            \
-      }                                                                                            \
-      *found = most ^ mask;                                                                        \
-      return;                                                                                      \
-    }                                                                                              \
-    memset(best, 0, (size_t)patch->columns * sizeof *best);                                        \
-    for (; row < patch->rows; row++, numbers += patch->row_strides[0])                             \
-      for (int64_t column = 0; column < patch->columns; column++) {                                \
-        const Unsigned key = ((const number *)numbers)[column] ^ mask;                             \
-        best[column] = key > best[column] ? key : best[column];                                    \
-      }                                                                                            \
-    for (int64_t column = 0; column < patch->columns; column++)                                    \
-      found[column] = best[column] ^ mask;                                                         \
-  }
-DEFINE_SMALL_EXTREMES(extremes_of_8_bits, uint8_t)
-DEFINE_SMALL_EXTREMES(extremes_of_16_bits, uint16_t)
-DEFINE_SMALL_EXTREMES(extremes_of_32_bits, uint32_t)
-
-INLINE void fold_small_integers(uint64_t *restrict totals, const pit_patch *patch, pit_term term) {
-  const pit_dtype dtype = patch->dtype;
-  const bool is_signed = PIT_DTYPE_KIND(dtype) == PIT_KIND_SIGNED;
-  const bool by_column = patch->totals == PIT_TOTAL_OF_EACH_COLUMN;
-  const uint64_t flip = term == PIT_TERM_INTEGER_LOW ? UINT64_MAX : 0;
-  const uint64_t mask = (is_signed ? pit_sign_bit(dtype) : 0) ^ flip;
-  const uint64_t key_mask = pit_key_bias(is_signed ? PIT_I64 : PIT_U64) ^ flip;
-  uint64_t found[PIT_PATCH_OUTPUTS];
-  for (int64_t row = 0; row < (by_column ? 1 : patch->rows); row++) {
-    switch (PIT_DTYPE_BYTES(dtype)) {
-    case 1: extremes_of_8_bits(found, patch, row, (uint8_t)mask); break;
-    case 2: extremes_of_16_bits(found, patch, row, (uint16_t)mask); break;
-    default: extremes_of_32_bits(found, patch, row, (uint32_t)mask); break;
-    }
-    for (int64_t next = 0; next < (by_column ? patch->columns : 1); next++)
-      totals[next] =
-          pit_fold_in(PIT_KEEP_LARGEST, totals[next], pit_extend(found[next], dtype) ^ key_mask);
-    totals += patch->totals == PIT_TOTAL_OF_EACH_ROW;
-  }
-}
-
 INLINE void fold_any(uint64_t *restrict totals, pit_patch patch, pit_term term, bool has_avx512) {
-  if (patch.dtype != PIT_F32 && PIT_DTYPE_BYTES(patch.dtype) < 8) {
-    fold_small_integers(totals, &patch, term);
+  if (patch.dtype == PIT_C64 || (patch.dtype != PIT_F32 && PIT_DTYPE_BYTES(patch.dtype) < 8)) {
+    fold_narrow(totals, &patch, term);
     return;
   }
 #define WIDE_CASE(name, streams, fold)                                                             \
@@ -233,10 +183,24 @@ PIT_AVX512 static void fold_avx512(uint64_t *totals, const pit_patch *patch, pit
 }
 #endif
 
+static bool is_small_float(pit_dtype dtype) { return pit_is_float(dtype) && dtype != PIT_F64; }
+
 pit_dtype pit_patch_dtype(const pit_recipe *recipe) {
-  if (recipe->term == PIT_TERM_INTEGER_HIGH || recipe->term == PIT_TERM_INTEGER_LOW)
-    return recipe->dtypes[0];
-  return recipe->dtypes[0] == PIT_F32 && recipe->dtypes[1] == PIT_F32 ? PIT_F32 : recipe->wide;
+  const pit_dtype dtype = recipe->dtypes[0];
+  switch (recipe->term) {
+  case PIT_TERM_HIGH:
+  case PIT_TERM_LOW:
+  case PIT_TERM_MAGNITUDE:
+  case PIT_TERM_INTEGER_HIGH:
+  case PIT_TERM_INTEGER_LOW: return dtype;
+  case PIT_TERM_MODULUS: return dtype == PIT_F32 ? PIT_C64 : dtype;
+  case PIT_TERM_REAL:
+  case PIT_TERM_INTEGER:
+    if (!pit_is_float(dtype) && dtype != PIT_BOOL && PIT_DTYPE_BYTES(dtype) < 8) return dtype;
+    break;
+  default: break;
+  }
+  return is_small_float(dtype) && is_small_float(recipe->dtypes[1]) ? PIT_F32 : recipe->wide;
 }
 
 void pit_fold_patch(uint64_t *totals, const pit_patch *patch, pit_term term) {

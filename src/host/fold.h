@@ -20,10 +20,11 @@ typedef struct {
   pit_patch_totals totals;
 } pit_patch;
 
-/* The dtype in which a recipe's patches are read: its own, where there is a loop for that. */
+/* The dtype in which a recipe's patches are read: its own, where there is a loop for that. With
+ * PIT_C64, the first stream holds both parts. */
 pit_dtype pit_patch_dtype(const pit_recipe *recipe);
 
-/* There are at most PIT_PATCH_OUTPUTS totals. */
+/* There are at most PIT_PATCH_OUTPUTS totals, and 65,536 numbers of 16 bits. */
 void pit_fold_patch(uint64_t *totals, const pit_patch *patch, pit_term term);
 
 #endif

@@ -11,7 +11,7 @@
 #include <ndpitch/copy.h>
 
 enum {
-  STAGED_NUMBERS = 1024,  /* of a patch that must be gathered or widened first */
+  STAGED_BYTES = 8 << 10, /* of a patch that must be gathered or widened first */
   PATCH_BYTES = 64 << 10, /* of one that is read in place */
   TASK_BYTES = 128 << 10,
   FEWEST_TASKS = 4, /* Less work does not repay waking threads. */
@@ -46,7 +46,7 @@ typedef struct {
 
 static bool reads_in_place(const pit_recipe *recipe, const pit_job_axis *columns) {
   const pit_dtype dtype = pit_patch_dtype(recipe);
-  return recipe->dtypes[0] == dtype && recipe->dtypes[1] == dtype &&
+  return recipe->dtypes[0] == pit_part_dtype(dtype) && recipe->dtypes[1] == recipe->dtypes[0] &&
          columns->src_strides[0] == PIT_DTYPE_BYTES(dtype) &&
          columns->src_strides[1] == PIT_DTYPE_BYTES(dtype);
 }
@@ -75,7 +75,7 @@ static void choose_patches(schedule *plan) {
   }
   plan->in_place = reads_in_place(&plan->job.recipe, columns);
   const int64_t numbers =
-      plan->in_place ? PATCH_BYTES / PIT_DTYPE_BYTES(plan->dtype) : STAGED_NUMBERS;
+      (plan->in_place ? PATCH_BYTES : STAGED_BYTES) / PIT_DTYPE_BYTES(plan->dtype);
   plan->axes[COLUMNS] = cut(columns, columns == kept->at ? PIT_PATCH_OUTPUTS : numbers);
   plan->axes[ROWS] = cut(rows, pit_min(numbers / plan->axes[COLUMNS].piece, PIT_PATCH_OUTPUTS));
 }
@@ -113,7 +113,7 @@ static place advance(place at, const schedule *plan, const pit_job_axes *axes, i
 
 static void stage_stream(pit_patch *patch, int stream, char *room, const schedule *plan) {
   const int side = stream % 2;
-  const pit_dtype dtype = plan->job.recipe.dtypes[side];
+  const pit_dtype dtype = patch->dtype == PIT_C64 ? PIT_C64 : plan->job.recipe.dtypes[side];
   const int64_t bytes = PIT_DTYPE_BYTES(patch->dtype);
   pit_move move;
   move.dst = room, move.dst_dtype = patch->dtype;
@@ -139,8 +139,9 @@ static void fold_step(uint64_t *totals, const schedule *plan, const place *at) {
                      at->extents[COLUMNS],
                      plan->dtype,
                      plan->totals};
-  _Alignas(PIT_LINE_BYTES) char room[PIT_MOST_STREAMS][STAGED_NUMBERS * sizeof(uint64_t)];
-  for (int stream = 0; !plan->in_place && stream < pit_stream_count(recipe->term); stream++)
+  _Alignas(PIT_LINE_BYTES) char room[PIT_MOST_STREAMS][STAGED_BYTES];
+  const int streams = plan->dtype == PIT_C64 ? 1 : pit_stream_count(recipe->term);
+  for (int stream = 0; !plan->in_place && stream < streams; stream++)
     stage_stream(&patch, stream, room[stream], plan);
   pit_fold_patch(totals, &patch, recipe->term);
 }
