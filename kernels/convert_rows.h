@@ -3,7 +3,7 @@
 #define PIT_KERNELS_CONVERT_ROWS_H
 
 #include "array/convert.h"
-#include "rows.h"
+#include "copy_rows.h"
 
 /* A pair of dtypes, or of sizes, as one kernel variant. */
 #define PIT_PAIR(to, from) ((to) << 16 | (from))
@@ -23,6 +23,7 @@ enum { PIT_MOST_LANES = 4, PIT_WIDEST_LANE_BYTES = 8 };
 
 /* The elements in a vector: at most a chunk's worth on the wider side. */
 PIT_INLINE int pit_lanes(int to_bytes, int from_bytes) {
+  if (to_bytes == 1 && from_bytes == 1) return PIT_CHUNK_BYTES;
   return to_bytes > 4 || from_bytes > 4 ? 2 : PIT_MOST_LANES;
 }
 
@@ -67,6 +68,15 @@ PIT_INLINE void pit_convert_by_pair(pit_vectors *work, pit_dtype to, pit_dtype f
   (void)sizes;
   pit_convert_vectors(work, to, from);
 #endif
+}
+
+/* Between dtypes of one byte, the bits stay or become 0 or 1, which needs no lanes. */
+PIT_INLINE bool pit_convert_bytes_body(const pit_rows_arguments *arguments, pit_thread at,
+                                       uint32_t phase, int variant) {
+  (void)phase, (void)variant;
+  pit_move_chunks(&arguments->rows, arguments->axes, at, 1,
+                  arguments->dst_dtype == PIT_BOOL || arguments->src_dtype == PIT_BOOL);
+  return false;
 }
 
 /* Elements are aligned to their size on both sides. The variant is the pair of their sizes. */

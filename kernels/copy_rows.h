@@ -40,15 +40,17 @@ PIT_INLINE pit_window pit_load_window(const pit_slot *slot, pit_span span, int g
   return window;
 }
 
-PIT_INLINE void pit_copy_slot_by_bytes(const pit_slot *slot) {
+PIT_INLINE void pit_copy_slot_by_bytes(const pit_slot *slot, bool as_truths) {
   PIT_NO_UNROLL
-  for (int byte = 0; byte < (slot->edge ? 1 : PIT_CHUNK_BYTES); byte++)
-    pit_store(slot->dst + byte, pit_load(slot->src_row + slot->start + byte, 1), 1);
+  for (int byte = 0; byte < (slot->edge ? 1 : PIT_CHUNK_BYTES); byte++) {
+    const uint32_t bits = pit_load(slot->src_row + slot->start + byte, 1).word[0];
+    pit_store(slot->dst + byte, pit_one_word(as_truths ? bits != 0 : bits), 1);
+  }
 }
 
 /* Rows, their addresses and their strides are multiples of `grain`, 1 or 4. */
-PIT_INLINE void pit_copy_chunks(const pit_rows *rows, const pit_walk_axis *axes, pit_thread at,
-                                int grain) {
+PIT_INLINE void pit_move_chunks(const pit_rows *rows, const pit_walk_axis *axes, pit_thread at,
+                                int grain, bool as_truths) {
   pit_slot slots[PIT_MOST_SLOTS];
   pit_window windows[PIT_MOST_SLOTS];
   const int count = pit_find_slots(slots, rows, axes, at, PIT_CHUNK_BYTES, grain);
@@ -60,13 +62,20 @@ PIT_INLINE void pit_copy_chunks(const pit_rows *rows, const pit_walk_axis *axes,
     const pit_window *window = &windows[mine];
     pit_chunk value;
     PIT_UNROLL
-    for (int word = 0; word < 4; word++)
+    for (int word = 0; word < 4; word++) {
       value.word[word] = pit_straddle(window->word[word], window->word[word + 1], window->skew);
+      if (as_truths) value.word[word] = pit_truths_of(value.word[word]);
+    }
     if (window->loaded)
       pit_store_slot(&slots[mine], value, PIT_CHUNK_BYTES, grain);
     else if (slots[mine].live)
-      pit_copy_slot_by_bytes(&slots[mine]);
+      pit_copy_slot_by_bytes(&slots[mine], as_truths);
   }
+}
+
+PIT_INLINE void pit_copy_chunks(const pit_rows *rows, const pit_walk_axis *axes, pit_thread at,
+                                int grain) {
+  pit_move_chunks(rows, axes, at, grain, false);
 }
 
 PIT_INLINE bool pit_words_body(const pit_rows_arguments *arguments, pit_thread at, uint32_t phase,

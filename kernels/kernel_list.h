@@ -26,13 +26,14 @@
 
 #define PIT_CONVERT_KERNEL(X, to, from)                                                            \
   X(CONVERT_##from##_TO_##to, pit_rows_arguments, pit_convert_sizes_body, PIT_PAIR(to, from))
-#define PIT_CONVERT_KERNELS_TO(X, to)                                                              \
-  PIT_CONVERT_KERNEL(X, to, 1)                                                                     \
+#define PIT_CONVERT_WIDER_KERNELS(X, to)                                                           \
   PIT_CONVERT_KERNEL(X, to, 2) PIT_CONVERT_KERNEL(X, to, 4) PIT_CONVERT_KERNEL(X, to, 8)
+#define PIT_CONVERT_KERNELS_TO(X, to) PIT_CONVERT_KERNEL(X, to, 1) PIT_CONVERT_WIDER_KERNELS(X, to)
 
 /* One for each pair of element sizes from 1 to 8 bytes, in the order of the destination's. */
 #define PIT_CONVERT_KERNELS(X)                                                                     \
-  PIT_CONVERT_KERNELS_TO(X, 1)                                                                     \
+  X(CONVERT_1_TO_1, pit_rows_arguments, pit_convert_bytes_body, 0)                                 \
+  PIT_CONVERT_WIDER_KERNELS(X, 1)                                                                  \
   PIT_CONVERT_KERNELS_TO(X, 2) PIT_CONVERT_KERNELS_TO(X, 4) PIT_CONVERT_KERNELS_TO(X, 8)
 
 #define PIT_PAIR_TILE_KERNEL(X, to, from)                                                          \
@@ -87,9 +88,9 @@
   X(term##_OF_##dtype, pit_reduce_arguments, pit_reduce_body,                                      \
     PIT_FIXED_VARIANT(PIT_##dtype, PIT_TERM_##term))
 
-#define PIT_PACKED_KERNEL(X, dtype, term)                                                          \
-  X(term##_OF_PACKED_##dtype, pit_reduce_arguments, pit_reduce_body,                               \
-    PIT_FIXED_VARIANT(PIT_##dtype, PIT_TERM_##term) + PIT_PACKED)
+#define PIT_PACKED_KERNELS(X, bytes)                                                               \
+  X(REDUCE_PACKS_##bytes, pit_reduce_arguments, pit_reduce_body, PIT_PACKED_VARIANT(bytes, 1))     \
+  X(REDUCE_PACK_PAIRS_##bytes, pit_reduce_arguments, pit_reduce_body, PIT_PACKED_VARIANT(bytes, 2))
 
 /* The kernels for any recipe keep up with memory only on elements of 8 bytes. */
 #define PIT_REDUCE_KERNELS(X)                                                                      \
@@ -103,10 +104,12 @@
   PIT_FIXED_KERNEL(X, F32, MAGNITUDE)                                                              \
   PIT_FIXED_KERNEL(X, F32, PRODUCT)                                                                \
   PIT_FIXED_KERNEL(X, F32, DISTANCE)                                                               \
-  PIT_PACKED_KERNEL(X, F16, REAL)                                                                  \
-  PIT_PACKED_KERNEL(X, BF16, REAL)                                                                 \
-  PIT_PACKED_KERNEL(X, U8, REAL)                                                                   \
-  PIT_PACKED_KERNEL(X, U8, INTEGER)                                                                \
+  PIT_FIXED_KERNEL(X, F32, MODULUS)                                                                \
+  PIT_FIXED_KERNEL(X, F32, CROSS_PRODUCT)                                                          \
+  PIT_FIXED_KERNEL(X, F32, COMPLEX_DISTANCE)                                                       \
+  PIT_PACKED_KERNELS(X, 1)                                                                         \
+  PIT_PACKED_KERNELS(X, 2)                                                                         \
+  PIT_PACKED_KERNELS(X, 4)                                                                         \
   X(REDUCE_1, pit_reduce_arguments, pit_reduce_body, 1)                                            \
   X(REDUCE_2, pit_reduce_arguments, pit_reduce_body, 2)                                            \
   X(REDUCE_4, pit_reduce_arguments, pit_reduce_body, 4)

@@ -10,6 +10,7 @@
 
 #include "terms.h"
 #include "walk.h"
+#include "words.h"
 
 #include <assert.h>
 
@@ -18,14 +19,33 @@
 enum { PIT_REDUCE_AXES = PIT_MAX_RANK + 3 };
 enum { PIT_REDUCE_SLOTS = 8 };
 
-/* Narrow elements, loaded one by one, leave too few bytes in flight. Sums take aligned rows of them
- * in packs, and the row's axis then counts packs. */
+/* Narrow elements, loaded one by one, leave too few bytes in flight. Rows of them are taken in
+ * packs, and the row's axis then counts packs. */
 enum { PIT_PACK_BYTES = 8 };
+
+PIT_CONVERT_INLINE uint32_t pit_in_each_element(uint64_t bits, pit_dtype dtype) {
+  return (uint32_t)(UINT32_MAX / pit_all_bits(dtype) * bits);
+}
+
+typedef struct {
+  pit_dtype dtype;       /* that the arithmetic takes the elements for */
+  pit_term term;         /* a real one, even for integers; never LOW */
+  bool in_reals;         /* else the arithmetic is in integers */
+  bool aligned;          /* All packs are. */
+  uint32_t flip;         /* the bits that turn a word's elements into keys, or negate them */
+  uint32_t neutral;      /* a word of elements that change no total */
+  uint64_t lowest_key;   /* the recipe's key for an integer whose flipped bits are 0 */
+  uint32_t ragged_index; /* of a row's last pack, unless it is whole */
+  uint32_t last_bytes, last_masks[2]; /* of a row's last pack */
+  uint32_t slab_row_step;             /* packs, if the row is cut; else 0 */
+  pit_span spans[2];                  /* the whole words within each source's ends */
+} pit_pack_recipe;
 
 typedef struct {
   int64_t src_strides[2], dst_stride; /* bytes */
   pit_divisor32 radix;
   uint32_t cut_step; /* along the axis that is cut; else 0 */
+  uint32_t row_step; /* along a row of packs; else 0 */
 } pit_reduce_axis;
 
 typedef struct {
@@ -35,7 +55,8 @@ typedef struct {
   pit_dtype result_dtype;
   pit_fold fold;
   bool fetches_lines, writes_plain_floats;
-  bool keeps_packs; /* Each element of a pack has its own output, which a slot's total holds. */
+  bool keeps_packs; /* Each element of a pack, or part of a complex number, has a slot's total. */
+  pit_pack_recipe packs;
 
   uint32_t outputs, steps;
   pit_divisor32 tiles; /* of outputs; a block takes one part of the steps of one tile */
@@ -57,22 +78,25 @@ typedef struct {
 } pit_reduce_arguments;
 
 /* A variant is a number of streams, for any recipe; or one term of one float dtype, whose results
- * go to aligned f32 or f64. Those take a third of the instructions. With PIT_PACKED added, it is a
- * sum of packs, whose results may go anywhere. */
+ * go to aligned f32 or f64. Those take a third of the instructions. Or it takes packs of one
+ * element size, for any recipe with one dtype. */
 #define PIT_FIXED_VARIANT(dtype, term) ((dtype)*32 + (int)(term))
 #define PIT_FIXED_DTYPE(variant) ((variant) / 32) /* or 0 */
 #define PIT_FIXED_TERM(variant) ((pit_term)((variant) % PIT_PACKED))
+#define PIT_PACKED_VARIANT(bytes, streams) (PIT_PACKED + 2 * (int)(bytes) + (streams)-1)
+#define PIT_PACKED_BYTES(variant) ((variant) % PIT_PACKED / 2)
+#define PIT_PACKED_STREAMS(variant) ((variant) % 2 + 1)
 enum { PIT_PACKED = 16 };
 static_assert((int)PIT_TERM_COUNT <= (int)PIT_PACKED, "a variant has room for every term");
 
 /* The blocks that a multiprocessor must hold. Left alone, the compiler takes so many registers that
- * too few loads are in flight. */
+ * too few loads are in flight; held tighter, it spills them. */
 #define PIT_RESIDENT_BLOCKS(variant)                                                               \
-  (PIT_FIXED_DTYPE(variant) ? 5 - ((variant) % 32 >= PIT_TERM_PRODUCT) : 4 - (variant) / 2)
-
-PIT_INLINE uint32_t pit_pack_elements(int variant) {
-  return PIT_PACK_BYTES / (uint32_t)PIT_DTYPE_BYTES(PIT_FIXED_DTYPE(variant));
-}
+  (PIT_FIXED_DTYPE(variant) ? 5 - (PIT_FIXED_TERM(variant) >= PIT_TERM_PRODUCT) -                  \
+                                  (PIT_FIXED_TERM(variant) >= PIT_TERM_CROSS_PRODUCT)              \
+   : (variant) == PIT_PACKED_VARIANT(4, 2) ? 2                                                     \
+   : (variant) >= PIT_PACKED               ? 5 - PIT_PACKED_STREAMS(variant)                       \
+                                           : 4 - (variant) / 2)
 
 PIT_INLINE pit_fold pit_variant_fold(const pit_reduce_arguments *arguments, int variant) {
   return PIT_FIXED_DTYPE(variant) ? pit_fold_of(PIT_FIXED_TERM(variant)) : arguments->fold;
@@ -80,7 +104,7 @@ PIT_INLINE pit_fold pit_variant_fold(const pit_reduce_arguments *arguments, int 
 
 typedef struct {
   int64_t src[2], dst;
-  uint32_t cut_index;
+  uint32_t cut_index, row_index;
 } pit_reduce_place;
 
 PIT_INLINE void pit_move_along(pit_reduce_place *place, const pit_reduce_arguments *arguments,
@@ -89,6 +113,7 @@ PIT_INLINE void pit_move_along(pit_reduce_place *place, const pit_reduce_argumen
   place->src[1] += index * arguments->axes[axis].src_strides[1];
   place->dst += index * arguments->axes[axis].dst_stride;
   place->cut_index += index * arguments->axes[axis].cut_step;
+  place->row_index += index * arguments->axes[axis].row_step;
 }
 
 PIT_INLINE pit_reduce_place pit_advance(pit_reduce_place place,

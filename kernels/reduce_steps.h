@@ -124,33 +124,6 @@ PIT_INLINE void pit_fold_step(uint64_t totals[PIT_REDUCE_SLOTS], const pit_step_
   }
 }
 
-/* Bytes are added in 32 bits first, which is exact and takes fewer instructions. */
-PIT_INLINE void pit_add_packs(uint64_t totals[PIT_REDUCE_SLOTS], const pit_step_numbers *step,
-                              bool keeps_packs, int variant) {
-  const pit_dtype dtype = PIT_FIXED_DTYPE(variant);
-  const pit_fold fold = pit_fold_of(PIT_FIXED_TERM(variant));
-  uint32_t sums[PIT_REDUCE_SLOTS] = {0};
-  PIT_UNROLL
-  for (uint32_t slot = 0; slot < PIT_REDUCE_SLOTS; slot++) {
-    PIT_UNROLL
-    for (uint32_t element = 0; element < pit_pack_elements(variant); element++) {
-      const uint32_t to = keeps_packs ? element : slot;
-      const uint32_t bit = element * 8 * (uint32_t)PIT_DTYPE_BYTES(dtype);
-      const uint32_t word = (uint32_t)(step->numbers[0][slot] >> bit / 32 * 32);
-      const uint32_t bits = word >> bit % 32 & (uint32_t)pit_all_bits(dtype);
-      if (dtype == PIT_U8)
-        sums[to] += bits;
-      else
-        totals[to] = pit_fold_in(fold, totals[to], pit_widen_number(bits, PIT_F64, dtype));
-    }
-  }
-  if (dtype != PIT_U8) return;
-  const pit_dtype wide = fold == PIT_ADD_REALS ? PIT_F64 : PIT_U64;
-  PIT_UNROLL
-  for (int slot = 0; slot < PIT_REDUCE_SLOTS; slot++)
-    totals[slot] = pit_fold_in(fold, totals[slot], pit_widen_number(sums[slot], wide, PIT_U32));
-}
-
 /* Whether a thread's totals are f32 numbers, the largest so far, until it has taken its steps. */
 PIT_INLINE bool pit_compares_f32(int variant) {
   const pit_term term = PIT_FIXED_TERM(variant);
@@ -190,26 +163,67 @@ PIT_INLINE uint64_t pit_total_of_f32(uint64_t largest, pit_term term) {
   return pit_term_of(term == PIT_TERM_LOW ? PIT_TERM_HIGH : term, x, 0);
 }
 
+/* Whether they are squared moduli. Those of f32 parts cannot overflow, so one root will do. */
+PIT_INLINE bool pit_compares_squares(int variant) {
+  return variant == PIT_FIXED_VARIANT(PIT_F32, PIT_TERM_MODULUS) ||
+         variant == PIT_FIXED_VARIANT(PIT_F32, PIT_TERM_COMPLEX_DISTANCE);
+}
+
+PIT_INLINE void pit_compare_squares(uint64_t totals[PIT_REDUCE_SLOTS], const pit_step_numbers *step,
+                                    pit_term term) {
+  PIT_UNROLL
+  for (int slot = 0; slot < PIT_REDUCE_SLOTS; slot++) {
+    double x = pit_real_of(step->numbers[0][slot]), y = pit_real_of(step->numbers[1][slot]);
+    if (term == PIT_TERM_COMPLEX_DISTANCE) {
+      x -= y;
+      y = pit_real_of(step->numbers[2][slot]) - pit_real_of(step->numbers[3][slot]);
+    }
+    totals[slot] =
+        pit_fold_in(PIT_KEEP_LARGEST, totals[slot], pit_bits_of(x * x + y * y) & ~PIT_TOP_BIT);
+  }
+}
+
+/* Whether a thread has two totals: the imaginary and the real part of a dot product. */
+PIT_INLINE bool pit_multiplies_complex(const pit_reduce_arguments *arguments, int variant) {
+  return variant == PIT_FIXED_VARIANT(PIT_F32, PIT_TERM_CROSS_PRODUCT) ||
+         (variant == PIT_MOST_STREAMS && arguments->keeps_packs);
+}
+
+PIT_INLINE void pit_add_complex_products(uint64_t totals[PIT_REDUCE_SLOTS],
+                                         const pit_step_numbers *step) {
+  PIT_UNROLL
+  for (int slot = 0; slot < PIT_REDUCE_SLOTS; slot++) {
+    const uint64_t x[PIT_MOST_STREAMS] = {step->numbers[0][slot], step->numbers[1][slot],
+                                          step->numbers[2][slot], step->numbers[3][slot]};
+    const double real =
+        pit_real_of(x[0]) * pit_real_of(x[1]) + pit_real_of(x[2]) * pit_real_of(x[3]);
+    totals[0] = pit_fold_in(PIT_ADD_REALS, totals[0], pit_term_of(PIT_TERM_CROSS_PRODUCT, x, 0));
+    totals[1] = pit_fold_in(PIT_ADD_REALS, totals[1], pit_bits_of(real));
+  }
+}
+
 PIT_INLINE void pit_take_step(uint64_t totals[PIT_REDUCE_SLOTS],
                               const pit_reduce_arguments *arguments, pit_reduce_place place,
                               int variant) {
   const pit_dtype dtype = PIT_FIXED_DTYPE(variant);
   const int streams = dtype ? pit_stream_count(PIT_FIXED_TERM(variant)) : variant;
   pit_step_numbers step;
-  pit_load_step(&step, arguments, place, streams, variant & PIT_PACKED ? PIT_U64 : dtype);
-  if (variant & PIT_PACKED && arguments->keeps_packs) {
-    pit_add_packs(totals, &step, true, variant);
-  } else if (variant & PIT_PACKED) {
-    pit_add_packs(totals, &step, false, variant);
-  } else if (pit_compares_f32(variant)) {
+  pit_load_step(&step, arguments, place, streams, dtype);
+  if (pit_compares_f32(variant)) {
     pit_compare_step(totals, &step, PIT_FIXED_TERM(variant));
+    return;
+  }
+  pit_widen_step(&step, arguments, streams, dtype);
+  if (pit_compares_squares(variant)) {
+    pit_compare_squares(totals, &step, PIT_FIXED_TERM(variant));
+  } else if (pit_multiplies_complex(arguments, variant)) {
+    pit_add_complex_products(totals, &step);
   } else if (dtype) {
-    pit_widen_step(&step, arguments, streams, dtype);
     pit_fold_step(totals, &step, PIT_FIXED_TERM(variant), 0);
   } else {
-    pit_widen_step(&step, arguments, streams, dtype);
 #define PIT_FOLD_CASE(name, its_streams, fold)                                                     \
-  if ((its_streams) == streams && arguments->recipe.term == PIT_TERM_##name) {                     \
+  if ((its_streams) == streams && PIT_TERM_##name != PIT_TERM_CROSS_PRODUCT &&                     \
+      arguments->recipe.term == PIT_TERM_##name) {                                                 \
     pit_fold_step(totals, &step, PIT_TERM_##name, pit_key_bias(arguments->recipe.wide));           \
     return;                                                                                        \
   }
@@ -233,27 +247,6 @@ PIT_INLINE void pit_close_totals(uint64_t totals[PIT_REDUCE_SLOTS],
     for (int slot = 0; slot < PIT_REDUCE_SLOTS; slot++)
       totals[slot] = pit_total_of_f32(totals[slot], PIT_FIXED_TERM(variant));
   }
-}
-
-/* The totals start as 0. */
-PIT_INLINE void pit_take_steps(uint64_t totals[PIT_REDUCE_SLOTS],
-                               const pit_reduce_arguments *arguments, uint32_t output,
-                               uint32_t lane, uint32_t part, int variant) {
-  if (pit_compares_f32(variant) && PIT_FIXED_TERM(variant) != PIT_TERM_MAGNITUDE) {
-    PIT_UNROLL
-    for (int slot = 0; slot < PIT_REDUCE_SLOTS; slot++)
-      totals[slot] = pit_sign_bit(PIT_F32) | pit_infinity(PIT_F32);
-  }
-  const pit_reduce_place origin = {{0, 0}, 0, 0};
-  const pit_reduce_place start = pit_advance(origin, arguments, output, 0, arguments->kept_rank);
-  const uint32_t first = part * arguments->part_steps, past = first + arguments->part_steps;
-  const uint32_t end = past < arguments->steps ? past : arguments->steps;
-  PIT_NO_UNROLL
-  for (uint32_t number = first + lane; number < end; number += arguments->lanes.value)
-    pit_take_step(totals, arguments,
-                  pit_advance(start, arguments, number, arguments->kept_rank, arguments->rank),
-                  variant);
-  pit_close_totals(totals, arguments, variant);
 }
 
 #endif

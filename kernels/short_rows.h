@@ -52,7 +52,7 @@ PIT_INLINE bool pit_short_rows_body(const pit_reduce_arguments *arguments, pit_t
       const uint64_t bits = (uint64_t)value.word[1] << 32 | value.word[0];
       total = pit_fold_in(PIT_ADD_REALS, total, pit_widen_number(bits, PIT_F64, (pit_dtype)dtype));
     }
-    const pit_reduce_place origin = {{0, 0}, 0, 0};
+    const pit_reduce_place origin = {{0, 0}, 0, 0, 0};
     const int64_t offset = pit_advance(origin, arguments, first + row, 0, arguments->kept_rank).dst;
     pit_store_result(arguments->dst + offset, arguments, total,
                      PIT_FIXED_VARIANT(dtype, PIT_TERM_REAL));

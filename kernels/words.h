@@ -88,6 +88,11 @@ PIT_INLINE uint32_t pit_straddle(uint32_t low, uint32_t high, uint32_t bytes) {
 #endif
 }
 
+/* Turns each byte that is not 0 into 1. */
+PIT_INLINE uint32_t pit_truths_of(uint32_t word) {
+  return (((word & 0x7f7f7f7f) + 0x7f7f7f7f) | word) >> 7 & 0x01010101;
+}
+
 /* Sets element `index` of a chunk that started as zeros, from a value with zeros above `bytes`.
  * `index` and `bytes` are constants. */
 PIT_INLINE void pit_insert(pit_chunk *chunk, int index, int bytes, pit_chunk value) {

@@ -107,8 +107,13 @@ static pit_status run_request(worker *by, const pit_request *asked, const pit_mo
 
   pit_reduce_job jobs[2];
   const int job_count = pit_request_jobs(jobs, &request);
-  for (const pit_reduce_job *job = jobs; job < jobs + job_count; job++)
-    PIT_TRY(by->device == CPU ? pit_host_reduce(job) : pit_gpu_reduce(job, by->device, by->stream));
+  if (by->device == CPU) {
+    for (int job = 0; job < job_count; job++) PIT_TRY(pit_host_reduce(&jobs[job]));
+  } else { /* The job for a dot product's imaginary part does the other's work too. */
+    pit_reduce_job *last = &jobs[job_count - 1];
+    last->real_offset = jobs->dst - last->dst;
+    PIT_TRY(pit_gpu_reduce(last, by->device, by->stream));
+  }
   return writes_directly ? PIT_OK : pit_copy(asked->dst, request.dst, by->stream);
 }
 

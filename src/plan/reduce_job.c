@@ -7,6 +7,7 @@ void pit_begin_job(pit_reduce_job *job, const pit_recipe *recipe, void *dst, con
   job->src[1] = b;
   job->recipe = *recipe;
   job->kept.rank = job->reduced.rank = 0;
+  job->real_offset = 0;
 }
 
 static int64_t slowness(const pit_job_axis *axis) {
@@ -73,6 +74,11 @@ void pit_divert_job(pit_reduce_job *job, pit_reduce_job *merge, char *scratch, i
       merging_term(&job->recipe), result, {result, result}, job->recipe.dst_dtype};
   pit_begin_job(merge, &recipe, job->dst, scratch, scratch);
   int64_t stride = sizeof(uint64_t);
+  if (job->real_offset != 0) {
+    pit_add_job_axis(merge, &merge->kept, (pit_job_axis){2, {stride, stride}, job->real_offset});
+    job->real_offset = stride;
+    stride *= 2;
+  }
   for (pit_job_axis *axis = job->kept.at; axis < job->kept.at + job->kept.rank; axis++) {
     pit_add_job_axis(merge, &merge->kept,
                      (pit_job_axis){axis->extent, {stride, stride}, axis->dst_stride});

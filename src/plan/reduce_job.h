@@ -23,6 +23,7 @@ typedef struct {
   const char *src[2];
   pit_recipe recipe;
   pit_job_axes kept, reduced;
+  int64_t real_offset; /* On a GPU, CROSS_PRODUCT also writes each real part, this many bytes on. */
 } pit_reduce_job;
 
 /* Starts with one element in each array. */
@@ -50,7 +51,7 @@ void pit_narrow_job(pit_reduce_job *job, pit_job_axis *axis, int64_t start, int6
 /* A job may run in parts, each over some of the reduced elements. Their results then lie this far
  * apart in scratch memory. */
 static inline int64_t pit_part_bytes(const pit_reduce_job *job) {
-  return pit_axes_count(&job->kept) * (int64_t)sizeof(uint64_t);
+  return pit_axes_count(&job->kept) * (int64_t)sizeof(uint64_t) * (job->real_offset != 0 ? 2 : 1);
 }
 
 /* Turns `job` into one that writes the first part's results to `scratch`, and makes `merge` the job

@@ -1,14 +1,15 @@
 /* Lays a reduction out over the threads and blocks of the reduce kernel. */
 #include "plan/reduce_launch.h"
 
+#include "plan/reduce_packs.h"
+
 enum {
-  LONG_REDUCTION = 256,   /* elements of one output, enough to keep a warp's slots busy */
-  WIDEST_INNER = 64,      /* More outputs side by side would leave too few blocks. */
-  SHORT_LANE_STEPS = 2,   /* With more, the rows that a block reads no longer stay in its cache. */
-  WARP_LANE_STEPS = 2,    /* the fewest, while there are not yet enough lanes to fill a warp */
-  LONG_LANE_STEPS = 8,    /* the fewest otherwise */
-  LINE_RUN_BYTES = 384,   /* Runs this long waste little when whole cache lines are fetched. */
-  FEWEST_KEPT_PACKS = 16, /* for one output, to repay its scattered stores */
+  LONG_REDUCTION = 256, /* elements of one output, enough to keep a warp's slots busy */
+  WIDEST_INNER = 64,    /* More outputs side by side would leave too few blocks. */
+  SHORT_LANE_STEPS = 2, /* With more, the rows that a block reads no longer stay in its cache. */
+  WARP_LANE_STEPS = 2,  /* the fewest, while there are not yet enough lanes to fill a warp */
+  LONG_LANE_STEPS = 8,  /* the fewest otherwise */
+  LINE_RUN_BYTES = 384, /* Runs this long waste little when whole cache lines are fetched. */
 };
 
 /* The slowest axis that fills its slabs well, which leaves the faster ones whole; else the best. */
@@ -32,18 +33,22 @@ static void add_axis(pit_reduce_arguments *arguments, const pit_job_axis *along,
       (pit_reduce_axis){{step * along->src_strides[0], step * along->src_strides[1]},
                         step * along->dst_stride,
                         pit_radix_of(extent),
-                        is_cut ? (uint32_t)step : 0};
+                        is_cut ? (uint32_t)step : 0,
+                        0};
 }
 
 /* Along a row that is reduced, slabs are as wide as a warp and repeat, so that a warp reads one
- * run at each step. Slabs of a long axis start as aligned as the axis does. */
+ * run at each step. Slabs of a long axis start as aligned as the axis does, and those of
+ * a shorter one whole words apart. */
 static void add_cut_axis(pit_reduce_arguments *arguments, const pit_job_axis *axis, bool is_row) {
-  enum { ALIGNED_ELEMENTS = 128, LONG_SLAB = 32 * ALIGNED_ELEMENTS };
+  enum { ALIGNED_ELEMENTS = 128, LONG_SLAB = 32 * ALIGNED_ELEMENTS, WIDE_SLAB = 8 };
   int64_t width = pit_ceil_div(axis->extent, PIT_REDUCE_SLOTS);
   if (width >= LONG_SLAB)
     width = pit_round_up(width, ALIGNED_ELEMENTS);
   else if (is_row)
     width = pit_min(width, PIT_WARP_THREADS);
+  else if (width >= WIDE_SLAB)
+    width = pit_round_up(width, 4 / pit_alignment(axis->src_strides[0] | axis->src_strides[1], 4));
   add_axis(arguments, axis, width, 1, true);
   const int64_t span = width * PIT_REDUCE_SLOTS;
   if (span < axis->extent) add_axis(arguments, axis, pit_ceil_div(axis->extent, span), span, true);
@@ -82,11 +87,14 @@ static void list_axes(pit_reduce_arguments *arguments, const pit_reduce_job *job
       add_axes(arguments, &job->reduced, !is_short, pit_is_faster(job->reduced.at, job->kept.at));
 }
 
-/* The outputs that lie closer together in the source than the elements of one output. */
+/* The outputs that lie closer together in the source than the elements of one output. A few
+ * adjacent ones, such as the parts of a complex number, count as one. */
 static int64_t inner_outputs(const pit_reduce_arguments *arguments, const pit_reduce_job *job) {
+  const pit_job_axis *reduced = job->reduced.at;
+  if (job->reduced.rank > 1 && reduced->extent * reduced->src_strides[0] <= PIT_CHUNK_BYTES)
+    reduced++;
   int64_t count = 1;
-  for (int axis = 0; axis < job->kept.rank && pit_is_faster(&job->kept.at[axis], job->reduced.at);
-       axis++)
+  for (int axis = 0; axis < job->kept.rank && pit_is_faster(&job->kept.at[axis], reduced); axis++)
     count *= arguments->axes[axis].radix.value;
   return count;
 }
@@ -158,29 +166,6 @@ static int best_variant(const pit_recipe *recipe) {
              : pit_stream_count(recipe->term);
 }
 
-static int packed_variant(const pit_recipe *recipe) {
-  return PIT_FIXED_VARIANT(recipe->dtypes[0], recipe->term) + PIT_PACKED;
-}
-
-/* Makes the row's axis count packs, if a kernel sums such packs and all of them are aligned. */
-static bool pack_rows(pit_reduce_job *job, pit_reduce_arguments *arguments) {
-  if (kernel_of(packed_variant(&job->recipe)) == PIT_NO_KERNEL) return false;
-  const bool kept = pit_is_faster(job->kept.at, job->reduced.at);
-  pit_job_axis *row = kept ? job->kept.at : job->reduced.at;
-  const int64_t element_bytes = PIT_DTYPE_BYTES(job->recipe.dtypes[0]);
-  int64_t bits = pit_address(job->src[0]) | row->extent * element_bytes;
-  for (int axis = kept; axis < job->kept.rank; axis++) bits |= job->kept.at[axis].src_strides[0];
-  for (int axis = !kept; axis < job->reduced.rank; axis++)
-    bits |= job->reduced.at[axis].src_strides[0];
-  if (row->src_strides[0] != element_bytes || bits % PIT_PACK_BYTES != 0) return false;
-  if (kept && pit_axes_count(&job->reduced) < FEWEST_KEPT_PACKS) return false;
-  const int64_t elements = PIT_PACK_BYTES / element_bytes;
-  *row = (pit_job_axis){
-      row->extent / elements, {PIT_PACK_BYTES, PIT_PACK_BYTES}, row->dst_stride * elements};
-  arguments->keeps_packs = kept;
-  return true;
-}
-
 static bool writes_plain_floats(const pit_reduce_job *job) {
   const pit_dtype dtype = job->recipe.dst_dtype;
   int64_t bits = pit_address(job->dst);
@@ -199,6 +184,8 @@ static int64_t choose_parts(const pit_reduce_arguments *arguments, int64_t wave_
   }
   const int64_t lane_steps = arguments->steps / arguments->lanes.value;
   if (lane_steps / LONG_LANE_STEPS < 2) return 1;
+  /* Kept packs have so many results that merging them costs more than a ragged last wave. */
+  if (arguments->keeps_packs && tiles > wave_blocks) return 1;
   /* Once there is a merge, it may as well take the parts of blocks that would be idle. */
   const int64_t idle_parts = pit_min(wave_blocks / 2 / tiles, lane_steps / SHORT_LANE_STEPS);
   return pit_max(pit_max(pit_min(parts, lane_steps / LONG_LANE_STEPS), idle_parts), 1);
@@ -246,14 +233,21 @@ int64_t pit_plan_reduce_launch(pit_launch *launch, const pit_reduce_job *job, in
   arguments->fold = pit_fold_of(job->recipe.term);
   arguments->fetches_lines = pit_min(run_bytes(job, 0), run_bytes(job, 1)) >= LINE_RUN_BYTES;
   arguments->writes_plain_floats = writes_plain_floats(job);
-  arguments->keeps_packs = false;
+  arguments->keeps_packs = job->real_offset != 0;
   pit_reduce_job walked = *job;
-  const bool packs = pack_rows(&walked, arguments);
+  /* The number of parts must not depend on the destination, which changes if there are several. */
+  int variant = best_variant(&job->recipe);
+  const bool keeps_up = PIT_FIXED_DTYPE(variant) == PIT_F32;
+  const int packs = keeps_up ? 0 : pit_pack_rows(&walked, arguments);
   list_axes(arguments, &walked);
   lay_out_threads(arguments, &walked, processors);
-  if (arguments->keeps_packs) arguments->slab_dst_stride = job->kept.at[0].dst_stride;
+  if (packs) {
+    variant = packs;
+    pit_mark_packed_row(arguments);
+  }
+  if (arguments->keeps_packs)
+    arguments->slab_dst_stride = packs ? job->kept.at[0].dst_stride : job->real_offset;
 
-  const int variant = packs ? packed_variant(&job->recipe) : best_variant(&job->recipe);
   const int64_t wanted =
       choose_parts(arguments, (int64_t)processors * PIT_RESIDENT_BLOCKS(variant));
   arguments->part_steps =

@@ -1,4 +1,5 @@
 /* Reductions of random views, against the reference. */
+#include "array/convert.h"
 #include "plan/limits.h"
 #include "reference.h"
 
@@ -100,45 +101,74 @@ TEST_SPACES(long_reductions_run_in_parts) {
   }
 }
 
+/* Integers of the whole range, except where f64 would round their products' sums. */
+static void store_random_bits(watched *memory, int operation, pit_dtype dtype) {
+  const bool rounds = adds(operation) && operation != PIT_SUM && PIT_DTYPE_BYTES(dtype) == 4;
+  for (int64_t byte = 0; byte < memory->size_bytes; byte++) {
+    const int64_t bits = one_in(4) ? 0x80 - random_between(0, 1) : random_between(-40, 255);
+    memory->expected[byte] = (char)(rounds && byte % 4 > 1 ? 0 : bits < 0 ? bits % 2 : bits);
+  }
+  store_expected(memory);
+}
+
 /* `reduced` has a bit for each axis. */
-static void check_aligned_sum(pit_dtype dtype, pit_dims shape, int halo, int reduced) {
+static void check_dense_rows(pit_space space, int operation, pit_dtype dtype, pit_dims shape,
+                             int halo, int reduced) {
   pit_dims result_shape = shape;
   for (int axis = 0; axis < 3; axis++)
     if (reduced >> axis & 1) result_shape.at[axis] = 1;
-  pit_array array;
-  ASSERT_OK(
-      pit_alloc(&array, PIT_DEVICE, dtype, shape,
-                &(pit_alloc_options){.halo = PIT_DIMS(0, 0, halo), .pitch = PIT_PITCH_DENSE}));
-  watched memory = watch_array(&array), dst_memory;
-  store_random_numbers(&memory, &array);
-  const pit_dtype to = one_in(2) ? PIT_F32 : random_result_dtype(PIT_SUM, dtype);
-  const pit_array dst = random_view(&dst_memory, PIT_DEVICE, to, result_shape);
-  ASSERT_OK(pit_reduce(&dst, &array, PIT_SUM, NULL));
-  const pit_array want = expected_view(&dst_memory, &dst), from = expected_view(&memory, &array);
-  naive_reduce(PIT_SUM, &want, &from, &from);
+  pit_array arrays[2], from[2];
+  watched memory[2], dst_memory;
+  for (int side = 0; side < 2; side++) {
+    const pit_alloc_options options = {.halo = PIT_DIMS(0, 0, halo), .pitch = PIT_PITCH_DENSE};
+    ASSERT_OK(pit_alloc(&arrays[side], space, dtype, shape, &options));
+    memory[side] = watch_array(&arrays[side]);
+    if (pit_is_float(dtype) || one_in(2))
+      store_random_numbers(&memory[side], &arrays[side]);
+    else
+      store_random_bits(&memory[side], operation, dtype);
+  }
+  pit_array b = arrays[1];
+  if (one_in(2)) ASSERT_OK(pit_flip(&b, &b, (int)random_between(0, 1)));
+  from[0] = expected_view(&memory[0], &arrays[0]);
+  from[1] = operation >= DOT ? expected_view(&memory[1], &b) : from[0];
+  const pit_dtype to = one_in(2) ? PIT_F64 : random_result_dtype(operation, dtype);
+  const pit_array dst = random_view(&dst_memory, space, to, result_shape);
+  note("operation %d, %s to %s", operation, pit_dtype_name(dtype), pit_dtype_name(to));
+  ASSERT_OK(run_operation(operation, &dst, &arrays[0], &b));
+  const pit_array want = expected_view(&dst_memory, &dst);
+  naive_reduce(operation, &want, &from[0], &from[1]);
   ASSERT_OK(pit_sync(NULL));
   ASSERT_AS_EXPECTED(&dst_memory);
   watch_end(&dst_memory);
-  watch_end(&memory);
-  ASSERT_OK(pit_free(&array));
+  for (int side = 0; side < 2; side++) {
+    watch_end(&memory[side]);
+    ASSERT_OK(pit_free(&arrays[side]));
+  }
 }
 
-/* The GPU loads these 8 bytes at a time, unless the halo shifts them. */
-TEST(sums_of_narrow_elements_in_aligned_rows) {
-  static const pit_dtype dtypes[] = {PIT_F16, PIT_BF16, PIT_U8};
-  static const int halos[] = {0, 8, 8, 2};
-  const pit_dims shapes[] = {PIT_DIMS(17, 19, 24), PIT_DIMS(700, 3, 8), PIT_DIMS(2, 17, 2600)};
-  FOR_CASES (3 * 3 * 8)
-    check_aligned_sum(dtypes[case_number / 24], shapes[case_number / 8 % 3], RANDOM_OF(halos),
-                      case_number % 8);
+/* The GPU loads these 8 bytes at a time, whatever the rows' length and alignment. */
+TEST(every_reduction_of_narrow_elements_in_rows) {
+  static const pit_dtype dtypes[] = {PIT_BOOL, PIT_I8,  PIT_U8,  PIT_I16,  PIT_U16,
+                                     PIT_I32,  PIT_U32, PIT_F16, PIT_BF16, PIT_F32};
+  static const int halos[] = {0, 0, 8, 1, 2};
+  const pit_dims shapes[] = {PIT_DIMS(17, 19, 24), PIT_DIMS(300, 3, 8), PIT_DIMS(1, 17, 400),
+                             PIT_DIMS(1, 2, 2600)};
+  FOR_CASES (12 * OPERATIONS * COUNT_OF(dtypes)) {
+    pit_dims shape = RANDOM_OF(shapes);
+    if (one_in(2)) shape.at[2] += random_between(1, 7);
+    check_dense_rows(case_number / (OPERATIONS * COUNT_OF(dtypes)) % 4 ? PIT_DEVICE : PIT_HOST,
+                     case_number % OPERATIONS, dtypes[case_number / OPERATIONS % COUNT_OF(dtypes)],
+                     shape, RANDOM_OF(halos), (int)random_between(0, 7));
+  }
 }
 
 TEST(sums_of_short_rows_without_gaps) {
   static const int64_t widths[] = {2, 3, 8, 19, 24, 32, 127};
   FOR_CASES (6 * COUNT_OF(widths)) {
     const int64_t width = widths[case_number / 6];
-    check_aligned_sum(case_number % 2 ? PIT_F32 : PIT_F64,
-                      PIT_DIMS(3, random_between(50, 50 + 5000 / width), width), 0, 1 << 2);
+    check_dense_rows(PIT_DEVICE, PIT_SUM, case_number % 2 ? PIT_F32 : PIT_F64,
+                     PIT_DIMS(3, random_between(50, 50 + 5000 / width), width), 0, 1 << 2);
   }
 }
 

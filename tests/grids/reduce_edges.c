@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+static const pit_dtype float_dtypes[] = {PIT_F16, PIT_BF16, PIT_F32, PIT_F64};
+
 static double real_result(int operation, const pit_array *a, const pit_array *b) {
   double result = -1;
   pit_array dst;
@@ -25,10 +27,9 @@ TEST_SPACES(a_box_of_rank_4_sums_to_8640) {
 }
 
 TEST_SPACES(nan_counts_inside_but_not_in_padding_or_halo) {
-  static const pit_dtype dtypes[] = {PIT_F16, PIT_BF16, PIT_F32, PIT_F64};
   FOR_CASES (8) {
     pit_array array;
-    ASSERT_OK(pit_alloc(&array, space, dtypes[case_number % 4], PIT_DIMS(9, 37),
+    ASSERT_OK(pit_alloc(&array, space, float_dtypes[case_number % 4], PIT_DIMS(9, 37),
                         &(pit_alloc_options){.halo = PIT_DIMS(1, 1), .min_pitch_bytes = 512}));
     watched memory = watch_array(&array);
     memset(memory.expected, 0xff, (size_t)memory.size_bytes);
@@ -55,9 +56,9 @@ TEST_SPACES(nan_counts_inside_but_not_in_padding_or_halo) {
 
 TEST_SPACES(one_element_anywhere_in_a_long_row_decides) {
   enum { COUNT = 333 };
-  FOR_CASES (2) {
+  FOR_CASES (COUNT_OF(float_dtypes)) {
     pit_array array;
-    ASSERT_OK(pit_alloc(&array, space, case_number ? PIT_F32 : PIT_F64, PIT_DIMS(COUNT), NULL));
+    ASSERT_OK(pit_alloc(&array, space, float_dtypes[case_number], PIT_DIMS(COUNT), NULL));
     for (int place = 0; place < COUNT; place += space == PIT_HOST ? 1 : 83) {
       set_element(&array, PIT_DIMS(place), -3);
       ASSERT(real_result(PIT_MIN, &array, NULL) == -3);
@@ -77,7 +78,7 @@ TEST_SPACES(one_element_anywhere_in_a_long_row_decides) {
 TEST_SPACES(negative_zero_is_below_zero) {
   FOR_CASES (8) {
     pit_array array;
-    ASSERT_OK(pit_alloc(&array, space, case_number < 4 ? PIT_F32 : PIT_F64, PIT_DIMS(999), NULL));
+    ASSERT_OK(pit_alloc(&array, space, float_dtypes[case_number / 2], PIT_DIMS(999), NULL));
     const double most = case_number % 2 ? 0.0 : -0.0;
     ASSERT_OK(pit_fill(&array, PIT_F64, &most, NULL));
     ASSERT_OK(pit_sync(NULL));
@@ -86,6 +87,37 @@ TEST_SPACES(negative_zero_is_below_zero) {
     ASSERT(!signbit(real_result(PIT_MAX, &array, NULL)));
     ASSERT_OK(pit_free(&array));
   }
+}
+
+TEST_SPACES(every_16_bit_float_is_its_own_extreme) {
+  enum { COUNT = 1 << 16, ROWS = 16 };
+  pit_array row = iota(space, PIT_U16, PIT_DIMS(1, COUNT), NULL), rows, found, wanted;
+  ASSERT_OK(pit_alloc(&found, PIT_HOST, PIT_F64, row.shape, NULL));
+  ASSERT_OK(pit_alloc(&wanted, PIT_HOST, PIT_F64, row.shape, NULL));
+  FOR_CASES (space == PIT_HOST || space == PIT_DEVICE ? 4 : 1) {
+    ASSERT_OK(pit_reinterpret(&rows, &row, float_dtypes[case_number % 2]));
+    ASSERT_OK(pit_copy(&wanted, &rows, NULL));
+    ASSERT_OK(pit_broadcast(&rows, &rows, PIT_DIMS(ROWS, COUNT)));
+    ASSERT_OK(pit_reduce(&found, &rows, case_number < 2 ? PIT_MIN : PIT_MAX, NULL));
+    ASSERT(memcmp(found.data, wanted.data, COUNT * sizeof(double)) == 0);
+  }
+  ASSERT_OK(pit_free(&wanted));
+  ASSERT_OK(pit_free(&found));
+  ASSERT_OK(pit_free(&row));
+}
+
+TEST_SPACES(moduli_of_c64_neither_overflow_nor_hide_nan) {
+  pit_array array;
+  ASSERT_OK(pit_alloc(&array, space, PIT_C64, PIT_DIMS(300), NULL));
+  const float numbers[][2] = {{0x3p125F, -0x4p125F}, {-0x3p-149F, 0x4p-149F}, {INFINITY, NAN}};
+  const double moduli[] = {0x5p125, 0x5p-149};
+  FOR_CASES (COUNT_OF(numbers)) {
+    write_bytes(naive_address(&array, &PIT_DIMS(177)), space, numbers[case_number],
+                sizeof *numbers);
+    const double found = real_result(PIT_MAX_ABS, &array, NULL);
+    ASSERT(case_number < COUNT_OF(moduli) ? found == moduli[case_number] : isnan(found));
+  }
+  ASSERT_OK(pit_free(&array));
 }
 
 TEST_SPACES(integers_keep_all_64_bits) {
