@@ -62,6 +62,7 @@
   X(CHUNKS_4, pit_rows_arguments, pit_chunks_body, 4)                                              \
   X(FILL_1, pit_fill_arguments, pit_fill_body, 1)                                                  \
   X(FILL_4, pit_fill_arguments, pit_fill_body, 4)                                                  \
+  PIT_KERNELS_BY_SIZE(X, SPREAD, pit_rows_arguments, pit_spread_body)                              \
   PIT_KERNELS_BY_SIZE(X, TILE, pit_tile_arguments, pit_tile_body)                                  \
   PIT_KERNELS_BY_SIZE(X, GAP_TILE, pit_tile_arguments, pit_gap_tile_body)                          \
   PIT_KERNELS_BY_SIZE(X, TWINS, pit_tile_arguments, pit_twin_tiles_body)                           \

@@ -50,7 +50,9 @@ PIT_INLINE void pit_place_slot(pit_slot *slot, const pit_rows *rows, const char 
   pit_row_parts parts = pit_split_row(row, rows->run_bytes);
   slot->edge = column < rows->edge_slots;
   if (slot->edge) {
-    int32_t edge_byte = (int32_t)column * unit_bytes;
+    /* Fills take aligned words even of rows that start inside one. */
+    int32_t skew = unit_bytes == 4 ? (int32_t)pit_low_bits(row, 3) : 0;
+    int32_t edge_byte = (int32_t)column * unit_bytes - skew;
     slot->live = slot->live && edge_byte < parts.edge_bytes;
     slot->start = pit_edge_place(parts, edge_byte);
   } else {

@@ -14,6 +14,8 @@ enum {
   ENGINE_DOWN_BYTES = 1000,
   ENGINE_GAPPED_DOWN_BYTES = 64, /* Kernels write rows with gaps more slowly across a link. */
   CONSTANT_BYTES = 64 << 10,     /* the size of constant memory */
+  FEWEST_SPREAD_REPEATS = 48,    /* With fewer, a row's edges cost more than a slot for each. */
+  LONG_SPREAD_BYTES = 1024,      /* Shorter rows that repeat are written better by tiles. */
   BRIEF_MEMSET_BYTES = 1024,
   CUDA_MAX_PITCH = INT32_MAX, /* cudaDevAttrMaxPitch of every GPU that CUDA supports */
   SMALLEST_SHARED_TILES = 64, /* A move this many times too small for tiles gets none in company. */
@@ -74,6 +76,16 @@ static bool wants_converting_tile(const pit_move *move, pit_link link) {
   return pit_move_converts(move) && wants_tile(move, link) && pit_tile_converts(move);
 }
 
+/* Whether each row of the destination repeats one aligned word. */
+static bool repeats_along_rows(const pit_move *move, pit_link link) {
+  const pit_axis *row = &move->axes[1];
+  if (link != PIT_LINK_NONE || move->rank == 1 || row->src_stride != 0 ||
+      row->dst_stride != move->axes[0].extent || row->dst_stride != pit_move_grain(move))
+    return false;
+  return row->extent >= FEWEST_SPREAD_REPEATS &&
+         (row->extent * row->dst_stride >= LONG_SPREAD_BYTES || !wants_tile(move, link));
+}
+
 static bool always(const pit_move *move, pit_link link) {
   (void)move, (void)link;
   return true;
@@ -114,6 +126,11 @@ static bool plan_converting_tile(pit_launch *launch, const pit_move *move, pit_l
   return pit_choose_converting_tile(launch, move);
 }
 
+static bool plan_spread(pit_launch *launch, const pit_move *move, pit_link link) {
+  (void)link;
+  return pit_plan_spread_rows(launch, move);
+}
+
 static bool plan_rows(pit_launch *launch, const pit_move *move, pit_link link) {
   return pit_plan_copy_rows(launch, move, link);
 }
@@ -129,6 +146,7 @@ static const strategy strategies[] = {
     {"convert", converts, plan_convert},
     {"flat", is_one_run, plan_cuda_copy},
     {"engine", is_wide_transfer, plan_cuda_copy},
+    {"spread", repeats_along_rows, plan_spread},
     {"tile", wants_tile, plan_tile},
     {"rows", always, plan_rows},
 };

@@ -12,7 +12,9 @@ static bool lay_out_slots(pit_launch *launch, pit_rows *rows, pit_walk_axis *axe
   for (int axis = 1; axis < move->rank; axis++) stride_bits |= move->axes[axis].dst_stride;
   pit_row_parts parts = {.body_bytes = run_bytes};
   if (vector_bytes != unit_bytes) parts = pit_largest_parts(move->dst, stride_bits, run_bytes);
-  int64_t edge_slots = parts.edge_bytes / unit_bytes;
+  /* A fill's units are aligned even where its rows are not, which may take one more. */
+  bool is_skewed = parts.edge_bytes > 0 && (pit_address(move->dst) | stride_bits) % unit_bytes != 0;
+  int64_t edge_slots = pit_ceil_div(parts.edge_bytes, unit_bytes) + is_skewed;
   /* No sector of a body is split between two warps. */
   if (parts.body_bytes > 0) edge_slots = pit_round_up(edge_slots, PIT_SECTOR_BYTES / vector_bytes);
   int64_t row_slots = edge_slots + parts.body_bytes / vector_bytes;
@@ -77,6 +79,16 @@ bool pit_plan_swap_rows(pit_launch *launch, const pit_move *move) {
   return plan_rows(launch, pit_sized_kernel(PIT_KERNEL_SWAP_1, grain), move, grain, grain);
 }
 
+bool pit_plan_spread_rows(pit_launch *launch, const pit_move *move) {
+  int64_t element_bytes = move->axes[0].extent;
+  pit_move rows = *move; /* The repeats join the run. */
+  rows.axes[0].extent *= move->axes[1].extent;
+  rows.rank--;
+  memmove(&rows.axes[1], &rows.axes[2], (size_t)(rows.rank - 1) * sizeof *rows.axes);
+  return plan_rows(launch, pit_sized_kernel(PIT_KERNEL_SPREAD_1, element_bytes), &rows,
+                   PIT_CHUNK_BYTES, pit_fill_unit_bytes((int)element_bytes));
+}
+
 static pit_kernel conversion_kernel(const pit_move *move) {
   enum { SIZES = 4 };
   int64_t to_bytes = PIT_DTYPE_BYTES(move->dst_dtype),
@@ -131,7 +143,7 @@ bool pit_plan_fill_rows(pit_launch *launch, const pit_move *move) {
   if (!same_chunks && rows.axes[0].extent > LONGEST_FILL_BYTES) return false;
   launch->kernel = same_chunks ? PIT_KERNEL_FILL_4 : PIT_KERNEL_FILL_1;
   return lay_out_slots(launch, &arguments->rows, arguments->axes, &rows, PIT_CHUNK_BYTES,
-                       same_chunks ? 4 : 1);
+                       PIT_FILL_UNIT_BYTES);
 }
 
 static void keep_columns(pit_launch *launch, uint32_t edge_slots, uint32_t row_slots) {
@@ -139,8 +151,7 @@ static void keep_columns(pit_launch *launch, uint32_t edge_slots, uint32_t row_s
   rows->slots = rows->slots / rows->row_slots.value * row_slots;
   rows->row_slots = pit_radix_of(row_slots);
   rows->edge_slots = (uint8_t)edge_slots;
-  int64_t slots_per_thread =
-      pit_slots_per_thread(PIT_CHUNK_BYTES, launch->kernel == PIT_KERNEL_FILL_4 ? 4 : 1);
+  int64_t slots_per_thread = pit_slots_per_thread(PIT_CHUNK_BYTES, PIT_FILL_UNIT_BYTES);
   launch->blocks = (uint32_t)pit_ceil_div(rows->slots, PIT_ROWS_THREADS * slots_per_thread);
 }
 

@@ -8,6 +8,9 @@ bool pit_plan_copy_rows(pit_launch *launch, const pit_move *move, pit_link link)
 bool pit_plan_swap_rows(pit_launch *launch, const pit_move *move);
 bool pit_plan_convert_rows(pit_launch *launch, const pit_move *move);
 
+/* The run of `move` is one word, which axis 1 repeats along a row of the destination. */
+bool pit_plan_spread_rows(pit_launch *launch, const pit_move *move);
+
 /* The run of `move`, which is the pattern, has at most PIT_PATTERN_BYTES. */
 bool pit_plan_fill_rows(pit_launch *launch, const pit_move *move);
 

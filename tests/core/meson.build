@@ -3,7 +3,7 @@
 common = files('common.c')
 on_gpu = []
 foreach topic : ['layout', 'memory', 'views', 'inspect', 'refusals', 'pitfalls', 'copy', 'convert',
-                 'overlap', 'near', 'graphs', 'per_thread', 'threads', 'streams']
+                 'repeats', 'overlap', 'near', 'graphs', 'per_thread', 'threads', 'streams']
   source = files(topic + '.c')
   on_gpu += source
   check_programs += {'name': 'core-' + topic, 'sources': common + source,
