@@ -13,7 +13,8 @@ enum {
   MAX_BATCH_BYTES = 16 << 10,
   BATCH_THREADS = 2 * PIT_SECTOR_BYTES, /* one for each byte of a batch's ragged ends */
   FEW_FIELDS = 16, /* Structs with more go by sections. Fields under 4 bytes count twice. */
-  SECTION_THREADS = 256,
+  SPLIT_SECTION_THREADS = 256,
+  JOIN_SECTION_THREADS = 128,
   SECTION_BYTES = 128,
   RAGGED_SECTION_BYTES = 512, /* where its ends are written as partial sectors */
   /* Offsets within a tile have 32 bits. */
@@ -193,7 +194,7 @@ static void shape_sections(pit_launch *launch, pit_records_arguments *arguments)
   for (int section = 0; section < arguments->section_count; section++)
     widest_bytes = pit_max(widest_bytes, arguments->sections[section].size_bytes);
   size_batches(launch, arguments, MAX_BATCH_BYTES, widest_bytes);
-  launch->threads = SECTION_THREADS;
+  launch->threads = holds_structs(arguments->src) ? SPLIT_SECTION_THREADS : JOIN_SECTION_THREADS;
   arguments->block_digit = pit_radix_of(arguments->section_count);
   launch->blocks *= arguments->section_count;
   launch->kernel =

@@ -296,7 +296,7 @@ TEST(a_change_of_layout_is_one_launch) {
 TEST(wide_structs_go_by_sections) {
   enum { FIELDS = 300, COUNT = 700 };
   static pit_field fields[FIELDS];
-  static char names[FIELDS][8];
+  static char names[FIELDS][16];
   for (int i = 0; i < FIELDS; i++) {
     snprintf(names[i], sizeof names[i], "f%d", i);
     fields[i] =
