@@ -1,6 +1,5 @@
-portable_sources += files('in_place.c', 'launch.c', 'limits.c', 'loads.c', 'move.c', 'overlap.c',
-  'passes.c', 'pieces.c', 'route.c', 'rows.c', 'schedule.c', 'swizzle.c', 'tile.c',
-  'tile_convert.c', 'tile_cost.c', 'tile_shape.c')
-portable_sources += files('records.c')
-portable_sources += files('halo_launch.c', 'halo_moves.c', 'reduce_job.c', 'reduce_launch.c', 'reduce_packs.c')
-portable_sources += files('sweep.c', 'tensor_map.c')
+portable_sources += files('company.c', 'explain.c', 'halo_launch.c', 'halo_moves.c', 'in_place.c',
+  'launch.c', 'limits.c', 'loads.c', 'move.c', 'overlap.c', 'passes.c', 'pieces.c', 'records.c',
+  'reduce_job.c', 'reduce_launch.c', 'reduce_packs.c', 'route.c', 'rows.c', 'schedule.c',
+  'strategy.c', 'sweep.c', 'swizzle.c', 'tensor_map.c', 'tile.c', 'tile_convert.c', 'tile_cost.c',
+  'tile_shape.c')
