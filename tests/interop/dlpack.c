@@ -129,6 +129,25 @@ TEST_SPACES(an_exported_view_takes_its_owner_along) {
   ASSERT_REFUSED(pit_flip(&view, &owner, 1), PIT_ERROR_OWNERSHIP, "freed");
 }
 
+#ifdef TEST_CUDA
+TEST(memory_that_a_capture_keeps_is_freed_by_the_next_deleter) {
+  pit_array first = allocated(PIT_DEVICE, PIT_F32, PIT_DIMS(9), NULL), view;
+  DLManagedTensorVersioned *owning, *borrowing;
+  ASSERT_OK(pit_to_dlpack(&owning, &first, &first));
+  ASSERT_OK(pit_to_dlpack(&borrowing, &first, NULL));
+  pit_stream stream = new_stream();
+  cudaGraph_t graph;
+  ASSERT_CUDA(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  owning->deleter(owning);
+  if (cudaStreamEndCapture(stream, &graph) == cudaSuccess) cudaGraphDestroy(graph);
+  cudaGetLastError();
+  ASSERT_OK(pit_flip(&view, &first, 0));
+  borrowing->deleter(borrowing);
+  ASSERT_REFUSED(pit_flip(&view, &first, 0), PIT_ERROR_OWNERSHIP, "freed");
+  end_stream(stream);
+}
+#endif
+
 TEST(what_dlpack_cannot_express_is_refused) {
   float values[40];
   pit_array array, owner = allocated(PIT_HOST, PIT_OPAQUE(12), PIT_DIMS(3), NULL);
