@@ -20,24 +20,28 @@ pit_status pit_copy_with_cuda(const pit_cuda_copy *copy, enum cudaMemcpyKind kin
                                     (size_t)copy->rows, kind, stream));
 }
 
-/* Whether the kernels that this device runs were compiled to wait for their turn. Those that the
- * driver makes from the PTX of an older GPU were not. */
-static pit_status kernels_await_turn(bool *await, const void *function, int device) {
+/* CUDA would load each kernel at its first launch, which on a full GPU fails, perhaps halfway
+ * through a copy that has overwritten its source. So the first launch on a device loads them all.
+ */
+static pit_status load_kernels(int *ptx_version, int device) {
   static atomic_int ptx_versions[PIT_MAX_DEVICES];
-  if (ptx_versions[device] == 0) {
-    struct cudaFuncAttributes attributes;
-    PIT_TRY(PIT_CUDA(cudaFuncGetAttributes(&attributes, function)));
+  struct cudaFuncAttributes attributes = {.ptxVersion = ptx_versions[device]};
+  if (attributes.ptxVersion == 0) {
+    for (pit_kernel kernel = 0; kernel < PIT_KERNEL_COUNT; kernel++)
+      PIT_TRY(pit_named("loading the kernels, which takes some free GPU memory",
+                        PIT_CUDA(cudaFuncGetAttributes(&attributes, pit_kernel_function(kernel)))));
     ptx_versions[device] = attributes.ptxVersion;
   }
-  *await = ptx_versions[device] >= AWAITING_PTX_VERSION;
+  *ptx_version = attributes.ptxVersion;
   return PIT_OK;
 }
 
 /* A kernel that starts early hides its launch behind the end of the one before. In a graph that
- * would take a kind of edge that some of CUDA's graph calls refuse. */
-static pit_status may_start_early(bool *early, const void *function, const pit_lane *lane) {
+ * would take a kind of edge that some of CUDA's graph calls refuse. Kernels that the driver
+ * makes from the PTX of an older GPU do not wait for their turn. */
+static pit_status may_start_early(bool *early, int ptx_version, const pit_lane *lane) {
   bool captured;
-  PIT_TRY(kernels_await_turn(early, function, lane->device));
+  *early = ptx_version >= AWAITING_PTX_VERSION;
   if (!*early) return PIT_OK;
   PIT_TRY(pit_lane_is_captured(&captured, lane));
   *early = !captured;
@@ -47,12 +51,14 @@ static pit_status may_start_early(bool *early, const void *function, const pit_l
 pit_status pit_launch_now(const pit_lane *lane, const pit_launch *launch) {
   if (launch->kernel == PIT_NO_KERNEL)
     return pit_copy_with_cuda(&launch->arguments.copy, cudaMemcpyDefault, lane->stream);
+  int ptx_version;
+  PIT_TRY(load_kernels(&ptx_version, lane->device));
   const void *function = pit_kernel_function(launch->kernel);
   if (launch->shared_bytes > PLAIN_SHARED_BYTES)
     PIT_TRY(PIT_CUDA(cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                           PIT_TILE_SHARED_BYTES)));
   bool early;
-  PIT_TRY(may_start_early(&early, function, lane));
+  PIT_TRY(may_start_early(&early, ptx_version, lane));
   cudaLaunchAttribute start_early = {.id = cudaLaunchAttributeProgrammaticStreamSerialization,
                                      .val.programmaticStreamSerializationAllowed = 1};
   cudaLaunchConfig_t config = {.gridDim = {launch->blocks, 1, 1},

@@ -44,6 +44,9 @@ static void empty_gpu(const attempt *made, pit_status status) {
 
 TEST(every_call_works_or_is_refused_on_a_full_gpu) {
   static const trouble full = {fill_unless_refused, empty_gpu};
+  pit_array array = allocated(PIT_DEVICE, PIT_F32, PIT_DIMS(9), NULL);
+  ASSERT_OK(pit_fill(&array, PIT_F32, &(float){1.5F}, NULL)); /* One launch loads every kernel. */
+  ASSERT_OK(pit_free(&array));
   void *ballast;
   ASSERT_CUDA(cudaMalloc(&ballast, free_bytes() - ROOM_BYTES));
   enter_scratch();
@@ -55,7 +58,6 @@ TEST(every_call_works_or_is_refused_on_a_full_gpu) {
   leave_scratch();
 
   /* What the pool keeps for later does not stand in the way of an ordinary array. */
-  pit_array array;
   const pit_dims most = PIT_DIMS((int64_t)free_bytes() / 4 * 3);
   ASSERT_OK(pit_alloc_async(&array, PIT_U8, most, NULL, NULL));
   ASSERT_OK(pit_free_async(&array, NULL));
@@ -65,8 +67,8 @@ TEST(every_call_works_or_is_refused_on_a_full_gpu) {
 }
 
 static void end_the_gpu(void) {
-  pit_array nowhere = {.dtype = PIT_U8, .space = PIT_DEVICE, .data = (void *)256};
-  ASSERT_OK(pit_fill(&nowhere, PIT_U8, &(uint8_t){1}, NULL));
+  pit_array nowhere = {.dtype = PIT_F32, .space = PIT_DEVICE, .data = (void *)256};
+  ASSERT_OK(pit_fill(&nowhere, PIT_F32, &(float){1.5F}, NULL));
   ASSERT_REFUSED(pit_sync(NULL), PIT_ERROR_CUDA, "illegal memory access");
 }
 #else
