@@ -15,9 +15,11 @@ enum {
   REMEMBERED = 8
 };
 
-/* An extent near `wanted` that cuts `whole` with little overlap, in multiples of `quantum`. */
+/* An extent near `wanted` that cuts `whole` with little overlap, in multiples of `quantum`
+ * unless those are far too coarse. */
 static int64_t even_extent(int64_t whole, int64_t wanted, int64_t quantum) {
   int64_t count = pit_max((whole + wanted / 2) / wanted, 1);
+  if (quantum > 2 * wanted) quantum = 1;
   return pit_min(pit_round_up(pit_ceil_div(whole, count), quantum), whole);
 }
 

@@ -37,7 +37,7 @@ static void add_number(value_list *list, double number) {
 
 /* The ends of each type's range, and the ties of each narrower format beside a power of two. */
 static void add_boundary_numbers(value_list *list) {
-  static const double specials[] = {0,     INFINITY, NAN, 0.5, 1.5,   2.5,   65504,
+  static const double specials[] = {0,     INFINITY, NAN, 0.5,   1.5,   2.5,    65504,
                                     65520, 127,      255, 32767, 65535, DBL_MAX};
   static const int exponents[] = {-1074, -1022, -150, -149, -134, -133, -127, -126, -25,
                                   -24,   -15,   -14,  0,    7,    8,    15,   16,   24,
