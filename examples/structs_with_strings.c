@@ -2,7 +2,7 @@
  * nvcc compiles this file for the GPU and the CPU; a C compiler, for the CPU alone. */
 #include <ndpitch/ndpitch.h>
 
-enum { ROWS = 3, COLUMNS = 4, LABEL_BYTES = 16 };
+enum { ROWS = 3, COLUMNS = 4, LABEL_BYTES = 24 };
 
 typedef struct {
   char *label; /* Kernels append to it. May be NULL. */

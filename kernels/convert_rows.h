@@ -36,6 +36,7 @@ PIT_INLINE void pit_convert_vectors(pit_vectors *work, pit_dtype to, pit_dtype f
             lanes = pit_lanes(to_bytes, (int)PIT_DTYPE_BYTES(from));
   PIT_UNROLL
   for (int mine = 0; mine < pit_slots_per_thread(lanes * to_bytes, to_bytes); mine++) {
+    work->results[mine] = pit_one_word(0);
     PIT_UNROLL
     for (int lane = 0; lane < lanes; lane++)
       pit_insert(&work->results[mine], lane, to_bytes,
@@ -94,7 +95,6 @@ PIT_INLINE bool pit_convert_sizes_body(const pit_rows_arguments *arguments, pit_
     const pit_slot *slot = &slots[mine];
     const char *src =
         slot->src_row + (uint64_t)slot->start / (uint64_t)to_bytes * (uint64_t)from_bytes;
-    work.results[mine] = pit_one_word(0);
     PIT_UNROLL
     for (int lane = 0; lane < lanes; lane++) {
       bool wanted = slot->live && (lane == 0 || !slot->edge);
