@@ -2,7 +2,7 @@
  * nvcc compiles this file for the GPU and the CPU; a C compiler, for the CPU alone. */
 #include <ndpitch/ndpitch.h>
 
-enum { ROWS = 3, COLUMNS = 4, LABEL_BYTES = 24 };
+enum { ROWS = 3, COLUMNS = 4, LABEL_BYTES = 16 };
 
 typedef struct {
   char *label; /* Kernels append to it. May be NULL. */
@@ -45,7 +45,7 @@ int main(void) {
   static char labels[ROWS][LABEL_BYTES];
   static station grid[ROWS][COLUMNS];
   for (int y = 0; y < ROWS; y++) {
-    snprintf(labels[y], LABEL_BYTES, "row %d has ", y);
+    snprintf(labels[y], LABEL_BYTES, "row %c has ", '0' + y);
     for (int x = 0; x < COLUMNS; x++) {
       const station made = {x == y ? NULL : labels[y], x, readings, 0};
       grid[y][x] = made;
