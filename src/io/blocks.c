@@ -2,7 +2,6 @@
 
 #include <ndpitch/copy.h>
 #include <ndpitch/memory.h>
-#include <ndpitch/views.h>
 
 enum {
   BLOCK_BYTES = 8 << 20,
@@ -114,23 +113,26 @@ static bool advance(walk *walk) {
   return false;
 }
 
-static pit_status current_block(block *block, const walk *walk) {
-  pit_dims stop = walk->at, staged_start = walk->at, staged_stop = walk->at;
+static void find_current_block(block *block, const walk *walk) {
+  pit_array *part = &block->part, *staged = &block->staged;
+  *part = *walk->view;
+  *staged = (pit_array){.data = walk->buffer, .dtype = walk->stored->dtype, .space = PIT_HOST};
   block->start = block->shape = walk->step;
-  for (int axis = 0; axis < stop.rank; axis++) {
-    int64_t extent = current_extent(walk, axis);
+  int64_t stride_bytes = PIT_DTYPE_BYTES(staged->dtype);
+  for (int axis = part->shape.rank - 1; axis >= 0; axis--) {
     int64_t first = walk->start.at[axis] + walk->at.at[axis];
     bool cut = axis < walk->cut_rank;
+    part->data = pit_offset(part->data, walk->at.at[axis] * part->stride_bytes[axis]);
+    part->shape.at[axis] = current_extent(walk, axis);
     block->start.at[axis] = cut ? first : 0;
-    if (cut) block->shape.at[axis] = extent;
-    stop.at[axis] += extent;
-    staged_start.at[axis] = first - block->start.at[axis];
-    staged_stop.at[axis] = staged_start.at[axis] + extent;
+    if (cut)
+      block->shape.at[axis] = part->shape.at[axis];
+    else
+      staged->data = pit_offset(staged->data, first * stride_bytes);
+    staged->stride_bytes[axis] = stride_bytes;
+    stride_bytes *= block->shape.at[axis];
   }
-  PIT_TRY(pit_box(&block->part, walk->view, walk->at, stop));
-  PIT_TRY(
-      pit_wrap(&block->staged, walk->buffer, PIT_HOST, walk->stored->dtype, block->shape, NULL));
-  return pit_box(&block->staged, &block->staged, staged_start, staged_stop);
+  staged->shape = part->shape;
 }
 
 /* Whether the view's part of a block is just what the buffer would hold. */
@@ -150,7 +152,7 @@ static bool needs_no_buffer(const block *block, const pit_stored *stored) {
 
 static pit_status move_block(const walk *walk, const pit_box_store *store, pit_stream stream) {
   block block;
-  PIT_TRY(current_block(&block, walk));
+  find_current_block(&block, walk);
   if (needs_no_buffer(&block, walk->stored))
     return store->move(store, &block.start, &block.shape, block.part.data);
   if (store->writes) PIT_TRY(pit_copy(&block.staged, &block.part, stream));

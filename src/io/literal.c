@@ -8,15 +8,21 @@ static bool is_one_of(char letter, const char *set) { return letter != 0 && strc
 
 static bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
+static bool is_space(char letter) {
+  return letter == ' ' || letter == '\t' || letter == '\r' || letter == '\n';
+}
+
 char pit_literal_peek(pit_literal *text) {
-  while (text->at < text->end && is_one_of(*text->at, " \t\r\n")) text->at++;
-  if (text->at == text->end) return 0;
-  return *text->at;
+  const char *at = text->at;
+  while (at < text->end && is_space(*at)) at++;
+  text->at = at;
+  if (at == text->end) return 0;
+  return *at;
 }
 
 bool pit_literal_take(pit_literal *text, const char *word) {
+  if (pit_literal_peek(text) != word[0]) return false;
   size_t length = strlen(word);
-  pit_literal_peek(text);
   if ((size_t)(text->end - text->at) < length || memcmp(text->at, word, length) != 0) return false;
   text->at += length;
   return true;
@@ -85,7 +91,7 @@ pit_status pit_literal_string(pit_literal *text, const char **out) {
     }
     if (letter == '\\')
       PIT_TRY(take_escape(text));
-    else if (text->latin1)
+    else if (text->latin1 && (letter & 0x80))
       put_utf8(text, (unsigned char)letter);
     else
       *text->strings++ = letter;
