@@ -15,3 +15,12 @@ void pit_h5_set_error(const char *call) {
   const char *name = strstr(call, "H5");
   pit_prefix_error("%.*s", (int)strcspn(name, "("), name);
 }
+
+pit_status pit_h5_file_descriptor(int *descriptor, hid_t file, hid_t access) {
+  *descriptor = -1;
+  if (H5Pget_driver(access) != H5FD_SEC2) return PIT_OK;
+  void *handle;
+  PIT_H5_TRY(H5Fget_vfd_handle(file, access, &handle));
+  *descriptor = *(int *)handle;
+  return PIT_OK;
+}

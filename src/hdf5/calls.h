@@ -27,4 +27,8 @@ static inline void pit_h5_close(const hid_t *handle) {
   PIT_H5_HANDLE(name);                                                                             \
   PIT_H5_TRY(name = call)
 
+/* The descriptor of a file with these access properties, or -1: only the default driver is known
+ * to keep one ordinary file. */
+pit_status pit_h5_file_descriptor(int *descriptor, hid_t file, hid_t access);
+
 #endif

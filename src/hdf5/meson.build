@@ -6,9 +6,9 @@ if not have_hdf5
   subdir_done()
 endif
 
-hdf5_objects = static_library('hdf5_objects', 'calls.c', 'datasets.c', 'room.c', 'types.c',
-  generated_headers, c_args: private_args, include_directories: private_include, dependencies: hdf5_dep,
-  gnu_symbol_visibility: 'hidden', pic: true)
+hdf5_objects = static_library('hdf5_objects', 'calls.c', 'datasets.c', 'direct.c', 'room.c',
+  'types.c', generated_headers, c_args: private_args, include_directories: private_include,
+  dependencies: hdf5_dep, gnu_symbol_visibility: 'hidden', pic: true)
 
 libndpitch_hdf5 = library('ndpitch-hdf5',
   objects: hdf5_objects.extract_all_objects(recursive: false),

@@ -22,19 +22,18 @@ static int64_t room_bytes(int descriptor, int64_t size_bytes) {
   return pit_min((int64_t)room, pit_max((int64_t)limit.rlim_cur - size_bytes, 0));
 }
 
-/* Only the default driver is known to keep one ordinary file. */
 static pit_status check_room(hid_t object, int64_t size_bytes) {
   PIT_H5_OPEN(file, H5Iget_file_id(object));
   PIT_H5_OPEN(access, H5Fget_access_plist(file));
-  if (H5Pget_driver(access) != H5FD_SEC2) return PIT_OK;
-  void *descriptor;
+  int descriptor;
   hsize_t promised_bytes;
   struct stat about;
-  PIT_H5_TRY(H5Fget_vfd_handle(file, access, &descriptor));
+  PIT_TRY(pit_h5_file_descriptor(&descriptor, file, access));
+  if (descriptor < 0) return PIT_OK;
   PIT_H5_TRY(H5Fget_filesize(file, &promised_bytes));
-  if (fstat(*(int *)descriptor, &about) != 0) return PIT_OK;
+  if (fstat(descriptor, &about) != 0) return PIT_OK;
   size_bytes += METADATA_BYTES + pit_max((int64_t)promised_bytes - about.st_size, 0);
-  int64_t found_bytes = room_bytes(*(int *)descriptor, about.st_size);
+  int64_t found_bytes = room_bytes(descriptor, about.st_size);
   if (size_bytes <= found_bytes) return PIT_OK;
   return pit_fail(PIT_ERROR_IO,
                   "expected room for the file to grow by %" PRId64 " bytes, found %" PRId64,
@@ -47,7 +46,7 @@ pit_status pit_h5_check_room_for_name(hid_t location) { return check_room(locati
 pit_status pit_h5_check_room_for_box(hid_t dataset, const pit_stored *stored, const pit_dims *start,
                                      const pit_dims *shape) {
   if (stored->chunk.rank == 0)
-    return H5Dget_storage_size(dataset) > 0
+    return stored->offset_bytes > 0 || H5Dget_storage_size(dataset) > 0
                ? PIT_OK
                : check_room(dataset, pit_shape_count(&stored->shape) * stored->item_bytes);
   int64_t chunks = 1, chunk_bytes = pit_shape_count(&stored->chunk) * stored->item_bytes;

@@ -58,7 +58,7 @@ pit_status pit_h5_type_of_dtype(hid_t *type, pit_dtype dtype) {
   if (PIT_DTYPE_KIND(dtype) == PIT_KIND_OPAQUE)
     PIT_H5_TRY(*type = H5Tcreate(H5T_OPAQUE, (size_t)PIT_DTYPE_BYTES(dtype)));
   else
-    PIT_H5_TRY(*type = H5Tcopy(native_number(dtype)));
+    PIT_H5_TRY(H5Iinc_ref(*type = native_number(dtype)));
   return PIT_OK;
 }
 

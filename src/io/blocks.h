@@ -49,7 +49,8 @@ PIT_PRIVATE_API pit_status pit_end_load(pit_array *out, pit_array *array, pit_st
 
 /* The rest is for files that are dense from `offset_bytes` on. */
 
-/* Where stored elements come from. `decode` turns adjacent ones into their dtype, in place. */
+/* Where stored elements come from. `decode`, unless it is NULL, turns adjacent ones into their
+ * dtype, in place. */
 typedef struct {
   int descriptor;
   void (*decode)(const void *context, char *elements, int64_t count);
@@ -57,8 +58,9 @@ typedef struct {
 } pit_source;
 
 /* Fills `dst` from the box at `start`, which lies inside the file. */
-pit_status pit_blocks_read(const pit_array *dst, const pit_source *source, const pit_stored *stored,
-                           const pit_dims *start, pit_stream stream);
+PIT_PRIVATE_API pit_status pit_blocks_read(const pit_array *dst, const pit_source *source,
+                                           const pit_stored *stored, const pit_dims *start,
+                                           pit_stream stream);
 
 /* `src` has the file's shape. */
 pit_status pit_blocks_write(const pit_output *output, const pit_stored *stored,

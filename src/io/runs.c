@@ -65,7 +65,7 @@ static pit_status read_runs(const pit_box_store *store, const pit_dims *start,
   const reading work = {find_runs(store->stored, start, shape), source->descriptor, buffer};
   PIT_TRY(pit_parallel_try(read_share, &work,
                            pit_ceil_div(work.box.count * work.box.size_bytes, TASK_BYTES)));
-  source->decode(source->context, buffer, pit_shape_count(shape));
+  if (source->decode) source->decode(source->context, buffer, pit_shape_count(shape));
   return PIT_OK;
 }
 

@@ -1,5 +1,6 @@
 /* HDF5 in every space, against libhdf5's own reads and writes of whole datasets. */
 #include "core/common.h"
+#include "io/files.h"
 
 #include <ndpitch/hdf5.h>
 
@@ -210,4 +211,99 @@ TEST(a_float_of_another_range_loads_wide_enough) {
   ASSERT_OK(pit_free(&array));
   H5Tclose(type);
   close_file(file);
+}
+
+enum { USER_BLOCK = 1, PAGE_BUFFER = 2, BIG_ENDIAN_TYPE = 4, ONLY_THE_START = 8, FILE_KINDS = 16 };
+
+static hid_t file_of_kind(const char *path, int kind) {
+  hid_t creation = H5Pcreate(H5P_FILE_CREATE), access = H5Pcreate(H5P_FILE_ACCESS);
+  if (kind & USER_BLOCK) H5Pset_userblock(creation, 4096);
+  if (kind & PAGE_BUFFER) {
+    H5Pset_file_space_strategy(creation, H5F_FSPACE_STRATEGY_PAGE, false, 1);
+    H5Pset_page_buffer_size(access, 1 << 20, 0, 0);
+    H5Pset_sieve_buf_size(access, 0);
+  }
+  hid_t file = H5Fcreate(path, H5F_ACC_EXCL, creation, access);
+  H5Pclose(creation);
+  H5Pclose(access);
+  return file;
+}
+
+static void check_read(hid_t file, const watched *stored, const pit_array *whole, pit_dims start) {
+  watched to;
+  pit_array box;
+  ASSERT_OK(pit_box(&box, whole, start, whole->shape));
+  pit_array dst = random_view(&to, (pit_space)random_between(0, SPACE_COUNT - 1),
+                              one_in(2) ? PIT_I64 : PIT_F64, box.shape);
+  expect_copy(&to, &dst, stored, &box);
+  ASSERT_OK(pit_hdf5_read_box(&dst, file, "a", start, NULL));
+  ASSERT_OK(pit_sync(NULL));
+  ASSERT_AS_EXPECTED(&to);
+  watch_end(&to);
+}
+
+/* Large reads may bypass HDF5, which holds back small writes and extends the file late. */
+TEST_EACH(large_reads_from_a_disk_agree_with_hdf5, kind, FILE_KINDS) {
+  enter_scratch();
+  hid_t file = file_of_kind("a.h5", kind), space = H5Screate_simple(2, (hsize_t[]){230, 301}, NULL);
+  hid_t set = H5Dcreate2(file, "a", kind & BIG_ENDIAN_TYPE ? H5T_STD_I64BE : H5T_STD_I64LE, space,
+                         H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
+  watched stored;
+  pit_array whole = dense_view(&stored, PIT_HOST, PIT_I64, PIT_DIMS(230, 301));
+  if (kind & ONLY_THE_START)
+    memset(stored.expected, 0, (size_t)stored.size_bytes);
+  else
+    ASSERT_EQ(H5Dwrite(set, H5T_NATIVE_INT64, H5S_ALL, H5S_ALL, H5P_DEFAULT, stored.expected), 0);
+  random_bytes((int64_t *)stored.expected + 5 * 301, 9 * sizeof(int64_t));
+  H5Sselect_hyperslab(space, H5S_SELECT_SET, (hsize_t[]){5, 0}, NULL, (hsize_t[]){1, 9}, NULL);
+  ASSERT_EQ(H5Dwrite(set, H5T_NATIVE_INT64, space, space, H5P_DEFAULT, stored.expected), 0);
+  check_read(file, &stored, &whole, PIT_DIMS(0, 0));
+  H5Dclose(set);
+  H5Sclose(space);
+  close_file(file);
+  file = H5Fopen("a.h5", H5F_ACC_RDONLY, H5P_DEFAULT);
+  check_read(file, &stored, &whole, PIT_DIMS(2, 3));
+  close_file(file);
+  watch_end(&stored);
+  leave_scratch();
+}
+
+TEST(elements_that_were_never_written_read_as_zero_after_a_user_block) {
+  enter_scratch();
+  hid_t file = file_of_kind("a.h5", USER_BLOCK), properties = H5Pcreate(H5P_DATASET_CREATE);
+  H5Pset_fill_time(properties, H5D_FILL_TIME_NEVER);
+  pit_array array = iota(PIT_HOST, PIT_I32, PIT_DIMS(5), NULL);
+  ASSERT_OK(pit_hdf5_create(file, "a", PIT_I32, array.shape, properties));
+  ASSERT_OK(pit_hdf5_read(&array, file, "a", NULL));
+  FOR_INDICES (i, array.shape) ASSERT_EQ(value_at(&array, i), 0);
+  ASSERT_OK(pit_free(&array));
+  H5Pclose(properties);
+  close_file(file);
+  leave_scratch();
+}
+
+/* An image of the file is what a process would find after a kill. */
+TEST(a_write_through_a_link_flushes_the_file_that_it_reaches) {
+  enter_scratch();
+  hid_t inner = file_of_kind("a.h5", 0), outer = file_of_kind("outer.h5", 0);
+  pit_array array = iota(PIT_HOST, PIT_I32, PIT_DIMS(5000), NULL), loaded;
+  ASSERT_OK(pit_hdf5_create(inner, "a", PIT_I32, array.shape, H5P_DEFAULT));
+  ASSERT_EQ(H5Lcreate_external("a.h5", "a", outer, "link", H5P_DEFAULT, H5P_DEFAULT), 0);
+  ASSERT_OK(pit_hdf5_write_box(outer, "link", PIT_DIMS(0), &array, NULL));
+  hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+  H5Pset_fapl_core(access, 1 << 20, false);
+  int64_t size_bytes;
+  char *image = read_file("a.h5", &size_bytes);
+  H5Pset_file_image(access, image, (size_t)size_bytes);
+  free(image);
+  hid_t found = H5Fopen("image", H5F_ACC_RDONLY, access);
+  ASSERT_OK(pit_hdf5_load(&loaded, found, "a", PIT_HOST));
+  ASSERT_EQ(value_at(&loaded, PIT_DIMS(4999)), 4999);
+  ASSERT_OK(pit_free(&loaded));
+  ASSERT_OK(pit_free(&array));
+  H5Pclose(access);
+  close_file(found);
+  close_file(outer);
+  close_file(inner);
+  leave_scratch();
 }

@@ -51,7 +51,7 @@ if have_cuda
 endif
 
 if have_hdf5
-  check_programs += {'name': 'hdf5', 'sources': files('hdf5.c', '../core/common.c'),
+  check_programs += {'name': 'hdf5', 'sources': files('hdf5.c', '../core/common.c', '../io/files.c'),
     'suites': ['double', 'gpu'],
     'dependencies': declare_dependency(link_with: hdf5_objects, dependencies: hdf5_dep)}
   test('hdf5-h5py', python, suite: 'host', timeout: 300, args: [files('test_h5py.py'),
