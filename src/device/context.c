@@ -16,10 +16,12 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 #if CUDART_VERSION >= 12050
 /* The driver numbers contexts, and never uses a number again. */
-static pit_status ask_driver(unsigned long long *id) {
+static pit_status ask_driver(unsigned long long *id, pit_lane *lane) {
   typedef int (*get_id)(void *context, unsigned long long *id);
   static _Atomic(get_id) known;
   get_id get = known;
+  if (get && get(NULL, id) == 0) return PIT_OK;
+  PIT_TRY(pit_lane_relax(lane));
   if (!get) {
     PIT_TRY(PIT_CUDA(cudaGetDriverEntryPointByVersion("cuCtxGetId", (void **)&get, 12000,
                                                       cudaEnableDefault, NULL)));
@@ -32,21 +34,44 @@ static pit_status ask_driver(unsigned long long *id) {
   return result == 0 ? PIT_OK : pit_fail(PIT_ERROR_CUDA, "cuCtxGetId: error %d", result);
 }
 #else
-static pit_status ask_driver(unsigned long long *id) {
+static pit_status ask_driver(unsigned long long *id, pit_lane *lane) {
+  (void)lane;
   *id = 0;
   return PIT_OK;
 }
 #endif
 
-pit_status pit_context_id(uint64_t *id, pit_lane *lane) {
+static pit_status identify(uint64_t *id, pit_lane *lane) {
   unsigned long long drivers_id;
-  PIT_TRY(pit_lane_relax(lane));
-  PIT_TRY(ask_driver(&drivers_id));
+  PIT_TRY(ask_driver(&drivers_id, lane));
   *id = drivers_id + 1;
   if (latest_ids[lane->device] == *id) return PIT_OK;
   /* Before any new allocation can take the address of one that a reset freed. */
   pit_registry_note_reset(lane->device, *id);
   latest_ids[lane->device] = *id;
+  return PIT_OK;
+}
+
+pit_status pit_context_id(uint64_t *id, pit_lane *lane) {
+  PIT_TRY(pit_lane_relax(lane));
+  return identify(id, lane);
+}
+
+/* Every launch comes here, so it takes no lock. Threads may load side by side. */
+pit_status pit_context_kernels(int *ptx_version, pit_lane *lane) {
+  static _Atomic uint64_t loaded_ids[PIT_MAX_DEVICES];
+  static atomic_int ptx_versions[PIT_MAX_DEVICES];
+  uint64_t id;
+  PIT_TRY(identify(&id, lane));
+  if (loaded_ids[lane->device] != id) {
+    struct cudaFuncAttributes attributes;
+    for (pit_kernel kernel = 0; kernel < PIT_KERNEL_COUNT; kernel++)
+      PIT_TRY(pit_named("loading the kernels, which takes some free GPU memory",
+                        PIT_CUDA(cudaFuncGetAttributes(&attributes, pit_kernel_function(kernel)))));
+    ptx_versions[lane->device] = attributes.ptxVersion;
+    loaded_ids[lane->device] = id;
+  }
+  *ptx_version = ptx_versions[lane->device];
   return PIT_OK;
 }
 

@@ -17,6 +17,11 @@ pit_status pit_context_wait(void);
 void pit_context_begin_capture(void);
 void pit_context_end_capture(void);
 
+/* Loads every kernel, and gives the PTX version that they were built from. CUDA would load each at
+ * its first launch, which on a full GPU fails, perhaps halfway through a copy that has overwritten
+ * its source. */
+pit_status pit_context_kernels(int *ptx_version, pit_lane *lane);
+
 /* A stream that waits for no other. */
 pit_status pit_context_stream(cudaStream_t *stream, pit_lane *lane);
 

@@ -1,10 +1,9 @@
 #include "device/launch.h"
 
+#include "device/context.h"
 #include "device/pool.h"
 #include "plan/passes.h"
 #include "plan/tile.h"
-
-#include <stdatomic.h>
 
 enum {
   PLAIN_SHARED_BYTES = 48 << 10, /* More shared memory than this must be asked for. */
@@ -20,22 +19,6 @@ pit_status pit_copy_with_cuda(const pit_cuda_copy *copy, enum cudaMemcpyKind kin
                                     (size_t)copy->rows, kind, stream));
 }
 
-/* CUDA would load each kernel at its first launch, which on a full GPU fails, perhaps halfway
- * through a copy that has overwritten its source. So the first launch on a device loads them all.
- */
-static pit_status load_kernels(int *ptx_version, int device) {
-  static atomic_int ptx_versions[PIT_MAX_DEVICES];
-  struct cudaFuncAttributes attributes = {.ptxVersion = ptx_versions[device]};
-  if (attributes.ptxVersion == 0) {
-    for (pit_kernel kernel = 0; kernel < PIT_KERNEL_COUNT; kernel++)
-      PIT_TRY(pit_named("loading the kernels, which takes some free GPU memory",
-                        PIT_CUDA(cudaFuncGetAttributes(&attributes, pit_kernel_function(kernel)))));
-    ptx_versions[device] = attributes.ptxVersion;
-  }
-  *ptx_version = attributes.ptxVersion;
-  return PIT_OK;
-}
-
 /* A kernel that starts early hides its launch behind the end of the one before. In a graph that
  * would take a kind of edge that some of CUDA's graph calls refuse. Kernels that the driver
  * makes from the PTX of an older GPU do not wait for their turn. */
@@ -48,11 +31,11 @@ static pit_status may_start_early(bool *early, int ptx_version, const pit_lane *
   return PIT_OK;
 }
 
-pit_status pit_launch_now(const pit_lane *lane, const pit_launch *launch) {
+pit_status pit_launch_now(pit_lane *lane, const pit_launch *launch) {
   if (launch->kernel == PIT_NO_KERNEL)
     return pit_copy_with_cuda(&launch->arguments.copy, cudaMemcpyDefault, lane->stream);
   int ptx_version;
-  PIT_TRY(load_kernels(&ptx_version, lane->device));
+  PIT_TRY(pit_context_kernels(&ptx_version, lane));
   const void *function = pit_kernel_function(launch->kernel);
   if (launch->shared_bytes > PLAIN_SHARED_BYTES)
     PIT_TRY(PIT_CUDA(cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize,

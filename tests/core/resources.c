@@ -1,5 +1,6 @@
 /* What the library takes from CUDA, by the double's counters, and what it does with less. */
 #include "common.h"
+#include "kernel.h"
 
 static void do_host_work(void) {
   pit_stream invalid = (pit_stream) & (char){0};
@@ -77,6 +78,19 @@ TEST(without_scratch_nothing_is_written) {
   ASSERT_REFUSED(pit_copy_many(dst, src, 2, NULL), PIT_ERROR_MEMORY, "scratch");
   ASSERT_AS_EXPECTED(&memory);
   watch_end(&memory);
+}
+
+TEST(every_kernel_is_loaded_once_in_each_life_of_a_device) {
+  for (int life = 1; life <= 2; life++) {
+    watched memory;
+    pit_array a = dense_view(&memory, PIT_DEVICE, PIT_F32, PIT_DIMS(9));
+    for (int launch = 0; launch < 2; launch++) {
+      check_copy(&memory, a, &memory, flipped(a, 0));
+      ASSERT_EQ(double_calls("cudaFuncGetAttributes"), life * PIT_KERNEL_COUNT);
+    }
+    watch_end(&memory);
+    ASSERT_CUDA(cudaDeviceReset());
+  }
 }
 
 TEST(the_pool_never_waits_and_keeps_memory_until_trimmed) {
