@@ -65,7 +65,7 @@ int main(void) {
   pit_levels levels;
   PIT_CHECK(pit_levels_alloc(&levels, 2, space, PIT_I32, host.shape, NULL));
   PIT_CHECK(pit_copy(&levels.level[PIT_NOW], &host, NULL));
-  PIT_CHECK(pit_levels_replay(&levels, step, &gain, STEPS, NULL));
+  PIT_CHECK(pit_levels_replay(&levels, step, &gain, sizeof gain, STEPS, NULL));
   PIT_CHECK(pit_copy(&host, &levels.level[PIT_NOW], NULL));
   PIT_CHECK(pit_levels_free(&levels));
 

@@ -74,7 +74,7 @@ pit_status advance_by_swaps(job *work) {
 
 /* The graph is captured and built anew in each run. */
 pit_status advance_by_graph(job *work) {
-  return pit_levels_replay(&work->levels, step, work, STEPS, work->stream);
+  return pit_levels_replay(&work->levels, step, work, sizeof *work, STEPS, work->stream);
 }
 
 void run_with_levels(void *context) {

@@ -28,7 +28,7 @@ static const pit_field particle_fields[] = {
     PIT_FIELD_OF(particle, mass, PIT_F32),     PIT_FIELD_OF(particle, cell, PIT_I32),
     PIT_FIELD_OF(particle, kind, PIT_U16),     PIT_FIELD_OF(particle, flags, PIT_U16)};
 const pit_record_type body_type = PIT_RECORD_TYPE(body, body_fields);
-static const pit_record_type padded_type = PIT_RECORD_TYPE(padded, padded_fields);
+static const pit_record_type padded_type = PIT_PADDED_RECORD_TYPE(padded, padded_fields, 3);
 static const pit_record_type particle_type = PIT_RECORD_TYPE(particle, particle_fields);
 
 static const bench_repeats repeats = {.samples = 5, .calls = 10};

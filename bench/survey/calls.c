@@ -75,7 +75,7 @@ static void allocate_fields(setting *at, const void *details) {
   }
   pit_records table;
   TIME (at, 0) {
-    PIT_CHECK(pit_records_alloc(&table, at->to, &(pit_record_type){fields, count, 4 * count},
+    PIT_CHECK(pit_records_alloc(&table, at->to, &(pit_record_type){fields, count, 4 * count, 0},
                                 PIT_SOA, PIT_DIMS(1)));
     PIT_CHECK(pit_records_free(&table));
   }
@@ -153,7 +153,7 @@ static void replay_steps(setting *at, const void *details) {
   pit_levels levels;
   int64_t steps = at->size_bytes / KB;
   PIT_CHECK(pit_levels_alloc(&levels, 3, at->to, PIT_F32, PIT_DIMS(31, 127), NULL));
-  TIME (at, 0) PIT_CHECK(pit_levels_replay(&levels, copy_level, NULL, steps, at->stream));
+  TIME (at, 0) PIT_CHECK(pit_levels_replay(&levels, copy_level, NULL, 0, steps, at->stream));
   TIME_PEER (at, "a loop")
     for (int64_t step = 0; step < steps; step++) {
       PIT_CHECK(copy_level(NULL, &levels, at->stream));

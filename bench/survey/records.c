@@ -25,7 +25,7 @@ static pit_record_type make_type(int field_count) {
     fields[i] = (pit_field){names[i], size_bytes, dtypes[i % 5], {i % 5 == 1, {3}}};
     size_bytes += PIT_DTYPE_BYTES(dtypes[i % 5]) * (i % 5 == 1 ? 3 : 1);
   }
-  return (pit_record_type){fields, field_count, size_bytes};
+  return (pit_record_type){fields, field_count, size_bytes, 0};
 }
 
 pit_records patterned_table(const setting *at, pit_array *structs, pit_record_layout layout,

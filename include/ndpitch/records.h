@@ -43,11 +43,15 @@ typedef struct {
   const pit_field *fields;
   int64_t field_count;
   int64_t size_bytes;
+  int64_t padding_bytes; /**< In all. It is checked, so that no member is left out by mistake. */
 } pit_record_type;
 
-/** Initialises a `pit_record_type` from a struct and an array of its fields. */
-#define PIT_RECORD_TYPE(type, fields)                                                              \
-  { fields, (int64_t)(sizeof(fields) / sizeof((fields)[0])), (int64_t)sizeof(type) }
+/** Initialises a `pit_record_type` from a struct and an array of fields that cover all of it. */
+#define PIT_RECORD_TYPE(type, fields) PIT_PADDED_RECORD_TYPE(type, fields, 0)
+
+/** The same for a struct with this much padding. */
+#define PIT_PADDED_RECORD_TYPE(type, fields, padding_bytes)                                        \
+  { fields, (int64_t)(sizeof(fields) / sizeof((fields)[0])), (int64_t)sizeof(type), padding_bytes }
 
 /** A table. Copy it freely and read any member; only ndpitch's calls fill it. */
 typedef struct pit_records {

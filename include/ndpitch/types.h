@@ -125,9 +125,10 @@ enum {
 
 /** The bits of `pit_array.flags`. */
 enum {
-  PIT_OWNER = 1,          /**< `pit_free` takes this descriptor. */
-  PIT_READ_ONLY = 2,      /**< Writes through this descriptor are refused. */
-  PIT_MAY_BE_CONSTANT = 4 /**< May be `__constant__`: ndpitch writes it by CUDA's copies alone. */
+  PIT_OWNER = 1,           /**< `pit_free` takes this descriptor. */
+  PIT_READ_ONLY = 2,       /**< Writes through this descriptor are refused. */
+  PIT_MAY_BE_CONSTANT = 4, /**< May be `__constant__`: ndpitch writes it by CUDA's copies alone. */
+  PIT_IN_TABLE = 8         /**< A time level without its `data`: see `PIT_LEVELS_TABLE`. */
 };
 
 /** An array, or a view of one. Copy it freely and read any field; only ndpitch's calls fill it. */

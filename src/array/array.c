@@ -56,7 +56,10 @@ pit_status pit_check_array(const pit_array *array) {
   PIT_TRY(pit_check_geometry(array));
   int64_t low, high;
   if (!array->data && pit_array_span(array, &low, &high))
-    return pit_fail(PIT_ERROR_ARGUMENT, "data is NULL, but the array has elements");
+    return pit_fail(PIT_ERROR_ARGUMENT, "%s",
+                    array->flags & PIT_IN_TABLE
+                        ? "only their table knows the order of these levels; use pit_levels_find"
+                        : "data is NULL, but the array has elements");
   return pit_registry_check(array->allocation);
 }
 

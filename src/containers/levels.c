@@ -1,4 +1,4 @@
-/* Time levels, turned on the host and, once they have a table, in the stream too. */
+/* Time levels, turned on the host or, once they have a table, in the stream. */
 #include "array/array.h"
 #include "containers/owners.h"
 #include "device/graph.h"
@@ -47,13 +47,13 @@ pit_status pit_levels_alloc(pit_levels *out, int count, pit_space space, pit_dty
   return pit_named(__func__, allocate(out, count, space, dtype, &shape, options));
 }
 
+static bool has_table(const pit_levels *levels) { return levels->table.dtype != 0; }
+
 static pit_status check_levels(const pit_levels *levels) {
   PIT_REQUIRE(levels);
-  PIT_TRY(pit_check_array(&levels->level[0]));
+  PIT_TRY(pit_check_array(has_table(levels) ? &levels->table : &levels->level[0]));
   return check_count(levels->count);
 }
-
-static bool has_table(const pit_levels *levels) { return levels->table.dtype != 0; }
 
 static void turn_descriptors(pit_levels *levels) {
   pit_array oldest = levels->level[levels->count - 1];
@@ -81,7 +81,7 @@ static pit_status check_replayable(const pit_levels *levels, int64_t swaps, pit_
 }
 
 static pit_status turn(pit_levels *levels, pit_stream stream) {
-  if (has_table(levels)) PIT_TRY(turn_table(levels, stream));
+  if (has_table(levels)) return turn_table(levels, stream);
   turn_descriptors(levels);
   return PIT_OK;
 }
@@ -114,6 +114,11 @@ static pit_status add_table(void *views, const pit_binder *binder, pit_levels *l
     return status;
   }
   levels->table = table;
+  for (int level = 0; level < levels->count; level++) {
+    levels->data[level] = levels->level[level].data;
+    levels->level[level].data = NULL;
+    levels->level[level].flags |= PIT_IN_TABLE;
+  }
   memcpy(views, &first, sizeof first);
   return PIT_OK;
 }
@@ -122,31 +127,45 @@ pit_status pit_levels_table(void *views, pit_binder binder, pit_levels *levels, 
   PIT_OPERATION(add_table(views, &binder, levels, stream));
 }
 
-static pit_status follow_table(pit_levels *levels, pit_stream stream) {
-  PIT_TRY(check_levels(levels));
-  if (levels->level[0].space != PIT_HOST) PIT_TRY(pit_device_wait(stream));
-  if (!has_table(levels)) return PIT_OK;
-  void *next = NULL; /* A view starts with its data. */
+static pit_status find_in_table(pit_array *level, const pit_levels *levels, int age,
+                                pit_stream stream) {
+  void *data = NULL; /* A view starts with it. */
   pit_array entry, found;
-  PIT_TRY(pit_select(&entry, &levels->table, 0, PIT_NEXT));
-  PIT_TRY(pit_member(&entry, &entry, 0, PIT_OPAQUE(sizeof next)));
-  PIT_TRY(pit_wrap(&found, &next, PIT_HOST, entry.dtype, PIT_SCALAR, NULL));
+  PIT_TRY(pit_select(&entry, &levels->table, 0, age));
+  PIT_TRY(pit_member(&entry, &entry, 0, PIT_OPAQUE(sizeof data)));
+  PIT_TRY(pit_wrap(&found, &data, PIT_HOST, entry.dtype, PIT_SCALAR, NULL));
   PIT_TRY(pit_copy(&found, &entry, stream));
-  for (int turns = 0; turns < levels->count; turns++) {
-    if (levels->level[PIT_NEXT].data == next) return PIT_OK;
-    turn_descriptors(levels);
+  for (int place = 0; place < levels->count; place++) {
+    if (levels->data[place] != data) continue;
+    *level = levels->level[place];
+    level->data = data;
+    return PIT_OK;
   }
-  return pit_fail(PIT_ERROR_ARGUMENT, "expected one of the levels in their table, found %p", next);
+  return pit_fail(PIT_ERROR_ARGUMENT, "expected one of the levels in their table, found %p", data);
 }
 
-pit_status pit_levels_sync(pit_levels *levels, pit_stream stream) {
-  PIT_OPERATION(follow_table(levels, stream));
+static pit_status find(pit_array *out, const pit_levels *levels, int age, pit_stream stream) {
+  PIT_REQUIRE(out);
+  PIT_TRY(check_levels(levels));
+  if (age < 0 || age >= levels->count)
+    return pit_fail(PIT_ERROR_RANGE, "expected an age in [0, %d), found %d", levels->count, age);
+  pit_array level = levels->level[age];
+  if (level.space != PIT_HOST) PIT_TRY(pit_device_wait(stream));
+  if (has_table(levels)) PIT_TRY(find_in_table(&level, levels, age, stream));
+  level.flags &= ~(uint32_t)(PIT_OWNER | PIT_IN_TABLE);
+  *out = level;
+  return PIT_OK;
+}
+
+pit_status pit_levels_find(pit_array *out, const pit_levels *levels, int age, pit_stream stream) {
+  PIT_OPERATION(find(out, levels, age, stream));
 }
 
 typedef struct {
   pit_levels *levels;
   pit_step_function *step;
   void *context;
+  size_t context_bytes;
   int64_t steps;
 } stretch;
 
@@ -158,12 +177,24 @@ static pit_status take_steps(const stretch *work, pit_stream stream) {
   return PIT_OK;
 }
 
-/* Captured steps have not happened, so they turn a copy. */
+/* Captured steps have not happened, so they turn a copy of the levels, and their context is put
+ * back. One that changed it would enqueue other work the next time, which a replay would miss. */
 static pit_status capture_cycles(const void *context, pit_stream stream) {
-  stretch cycles = *(const stretch *)context;
-  pit_levels copy = *cycles.levels;
-  cycles.levels = &copy;
-  return take_steps(&cycles, stream);
+  const stretch *cycles = context;
+  void *before = malloc(cycles->context_bytes + 1);
+  if (!before) return pit_fail(PIT_ERROR_CAPTURE, "no memory to watch the context");
+  if (cycles->context_bytes > 0) memcpy(before, cycles->context, cycles->context_bytes);
+  pit_levels copy = *cycles->levels;
+  const stretch one = {&copy, cycles->step, cycles->context, cycles->context_bytes, 1};
+  pit_status status = PIT_OK;
+  for (int64_t done = 0; done < cycles->steps && status == PIT_OK; done++) {
+    status = take_steps(&one, stream);
+    if (one.context_bytes == 0 || memcmp(before, one.context, one.context_bytes) == 0) continue;
+    memcpy(one.context, before, one.context_bytes);
+    if (status == PIT_OK) status = pit_fail(PIT_ERROR_CAPTURE, "the step changes its context");
+  }
+  free(before);
+  return status;
 }
 
 static pit_status run(stretch work, pit_stream stream) {
@@ -171,6 +202,8 @@ static pit_status run(stretch work, pit_stream stream) {
   if (!work.step) return pit_fail(PIT_ERROR_ARGUMENT, "step is NULL");
   if (work.steps < 0)
     return pit_fail(PIT_ERROR_ARGUMENT, "expected 0 or more steps, found %" PRId64, work.steps);
+  if (!work.context && work.context_bytes > 0)
+    return pit_fail(PIT_ERROR_ARGUMENT, "context is NULL");
   PIT_TRY(check_replayable(work.levels, work.steps, stream));
   const pit_array *level = &work.levels->level[0];
   stretch cycles = work;
@@ -179,8 +212,8 @@ static pit_status run(stretch work, pit_stream stream) {
       work.steps >= 2 * cycles.steps) {
     pit_status status = pit_device_replay(capture_cycles, &cycles, work.steps / cycles.steps,
                                           level->device, stream);
-    /* Nothing was enqueued if the stream is being captured, a step cannot be, or the capture was
-     * spoiled. */
+    /* Nothing was enqueued if the stream is being captured, a step cannot be or changes its
+     * context, or the capture was spoiled. */
     if (status == PIT_OK) work.steps %= cycles.steps;
     if (status != PIT_ERROR_CAPTURE) PIT_TRY(status);
   }
@@ -188,6 +221,6 @@ static pit_status run(stretch work, pit_stream stream) {
 }
 
 pit_status pit_levels_replay(pit_levels *levels, pit_step_function *step, void *context,
-                             int64_t steps, pit_stream stream) {
-  PIT_OPERATION(run((stretch){levels, step, context, steps}, stream));
+                             size_t context_bytes, int64_t steps, pit_stream stream) {
+  PIT_OPERATION(run((stretch){levels, step, context, context_bytes, steps}, stream));
 }

@@ -180,7 +180,7 @@ static pit_status relay_pieces(transfer *work, int64_t piece_records) {
     PIT_TRY(pit_take_row_beside(&work->scratch[PIT_SRC], &work->src.memory, dtype, piece_records,
                                 work->stream));
   /* The padding travels on with the fields, and must not be whatever the memory last held. */
-  if (work->packs && pit_has_padding(work->type) && !work->dst.keeps_padding) {
+  if (work->packs && work->type->padding_bytes > 0 && !work->dst.keeps_padding) {
     pit_array bytes;
     PIT_TRY(pit_reinterpret(&bytes, &work->scratch[PIT_SRC], PIT_U8));
     PIT_TRY(pit_fill(&bytes, PIT_U8, &(uint8_t){0}, work->stream));

@@ -65,6 +65,26 @@ static pit_status check_apart(const pit_field *sorted, int64_t count) {
   return PIT_OK;
 }
 
+/* Only the application can tell padding from a member that it forgot, whose values would be lost.
+ */
+static pit_status check_padding(const pit_field *sorted, const pit_record_type *type) {
+  int64_t found_bytes = type->size_bytes, first_gap = 0;
+  for (const pit_field *field = sorted; field < sorted + type->field_count; field++) {
+    found_bytes -= pit_field_bytes(field);
+    if (field->offset_bytes == first_gap) first_gap += pit_field_bytes(field);
+  }
+  if (found_bytes == type->padding_bytes) return PIT_OK;
+  pit_text hint = {""};
+  if (found_bytes > 0)
+    pit_append(&hint,
+               ", the first at offset %" PRId64
+               "; list every member, and give the size of true padding to PIT_PADDED_RECORD_TYPE",
+               first_gap);
+  return pit_fail(PIT_ERROR_ARGUMENT,
+                  "expected %" PRId64 " bytes that no field covers, found %" PRId64 "%s",
+                  type->padding_bytes, found_bytes, hint.characters);
+}
+
 /* The names follow the fields in one allocation. */
 pit_status pit_record_type_copy(pit_record_type *out, const pit_record_type *type) {
   PIT_TRY(check_type(type));
@@ -81,8 +101,9 @@ pit_status pit_record_type_copy(pit_record_type *out, const pit_record_type *typ
   pit_status status = check_distinct(fields, count);
   qsort(fields, count, sizeof *fields, compare_offsets);
   if (status == PIT_OK) status = check_apart(fields, type->field_count);
+  if (status == PIT_OK) status = check_padding(fields, type);
   if (status == PIT_OK)
-    *out = (pit_record_type){fields, type->field_count, type->size_bytes};
+    *out = (pit_record_type){fields, type->field_count, type->size_bytes, type->padding_bytes};
   else
     free(fields);
   return status;

@@ -17,11 +17,13 @@ static pit_status list_fields(pit_record_type *out, const pit_npy_type *record) 
   for (const pit_npy_type *field = record->fields; field; field = field->next) room++;
   pit_field *fields = calloc(room, sizeof *fields);
   if (!fields) return pit_fail(PIT_ERROR_MEMORY, "no memory to list %zu fields", room);
-  *out = (pit_record_type){fields, 0, record->item_bytes};
-  for (const pit_npy_type *field = record->fields; field; field = field->next)
-    if (!pit_npy_is_padding(field))
-      fields[out->field_count++] =
-          (pit_field){field->name, field->offset_bytes, pit_npy_type_stored(field), field->shape};
+  *out = (pit_record_type){fields, 0, record->item_bytes, record->item_bytes};
+  for (const pit_npy_type *field = record->fields; field; field = field->next) {
+    if (pit_npy_is_padding(field)) continue;
+    fields[out->field_count] =
+        (pit_field){field->name, field->offset_bytes, pit_npy_type_stored(field), field->shape};
+    out->padding_bytes -= pit_field_bytes(&fields[out->field_count++]);
+  }
   return PIT_OK;
 }
 

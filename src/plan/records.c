@@ -24,13 +24,6 @@ enum {
   GROUP_WORDS = DIRECT_THREADS * PIT_WORDS_IN_FLIGHT
 };
 
-bool pit_has_padding(const pit_record_type *type) {
-  int64_t covered_bytes = 0;
-  for (int64_t field = 0; field < type->field_count; field++)
-    covered_bytes += pit_field_bytes(&type->fields[field]);
-  return covered_bytes < type->size_bytes;
-}
-
 pit_record_side pit_record_side_of(void *block, int64_t capacity, pit_record_layout layout,
                                    int64_t first) {
   bool one_tile = layout == PIT_SOA;
@@ -141,7 +134,7 @@ static bool splits_or_joins(const pit_record_move *move, int64_t bundle) {
   return holds_structs(in_bundles(move->src, bundle)) !=
              holds_structs(in_bundles(move->dst, bundle)) &&
          !move->src.indices.at && !move->dst.indices.at &&
-         !(move->keeps_padding && pit_has_padding(move->type));
+         !(move->keeps_padding && move->type->padding_bytes > 0);
 }
 
 static bool goes_by_sections(const pit_record_move *move) {

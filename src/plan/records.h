@@ -39,9 +39,6 @@ typedef struct {
  * that is several fields; else it is one. */
 pit_record_part pit_next_part(const pit_record_move *move, int64_t *next);
 
-/* Whether a struct has bytes that no field covers. */
-bool pit_has_padding(const pit_record_type *type);
-
 /* The move has records. */
 pit_status pit_plan_records(const pit_record_move *move, pit_launch_sink sink);
 

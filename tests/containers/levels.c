@@ -36,8 +36,8 @@ TEST_SPACES(steps_follow_the_history) {
     }
     for (; time < count - 1 + steps; time++)
       for (int x = 0; x < CELLS; x++) history[time][(x + 1) % CELLS] = history[time - count + 1][x];
-    ASSERT_OK(pit_levels_replay(&levels, shift_oldest, &calls, steps, stream));
-    ASSERT_OK(pit_levels_sync(&levels, stream));
+    ASSERT_OK(pit_levels_replay(&levels, shift_oldest, &calls, 0, steps, stream));
+    ASSERT_OK(pit_sync(stream));
     for (int age = 1; age < count; age++)
       for (int x = 0; x < CELLS; x++)
         ASSERT(value_at(&levels.level[age], PIT_DIMS(x)) == history[time - age][x]);
@@ -49,11 +49,18 @@ TEST_SPACES(steps_follow_the_history) {
 
 /* Level `age` was level `age - turns` at first. */
 static void check_turned(const pit_levels *levels, const pit_levels *first, const pit_i32_1d *views,
-                         int turns) {
-  pit_i32_1d found[3];
-  read_bytes(found, views, levels->table.space, sizeof found);
+                         int turns, pit_stream stream) {
   for (int age = 0; age < 3; age++) {
-    ASSERT(levels->level[(age + turns) % 3].data == first->level[age].data);
+    pit_array level;
+    pit_i32_1d found[3];
+    ASSERT_REFUSED(pit_copy(&first->level[0], &levels->level[age], stream), PIT_ERROR_ARGUMENT,
+                   "use pit_levels_find");
+    ASSERT_REFUSED(PIT_BIND(&found[0], &levels->level[age]), PIT_ERROR_ARGUMENT,
+                   "use pit_levels_find");
+    ASSERT_OK(pit_levels_find(&level, levels, (age + turns) % 3, stream));
+    ASSERT(level.data == first->level[age].data && level.flags == 0);
+    ASSERT(level.allocation == first->level[age].allocation);
+    read_bytes(found, views, levels->table.space, sizeof found);
     ASSERT(found[(age + turns) % 3].data == first->level[age].data);
   }
 }
@@ -67,19 +74,34 @@ TEST_SPACES(a_table_turns_with_each_swap_and_each_replay) {
   ASSERT_OK(PIT_LEVELS_TABLE(&views, &levels, stream));
   ASSERT_REFUSED(PIT_LEVELS_TABLE(&views, &levels, stream), PIT_ERROR_ARGUMENT, "found one");
   ASSERT_OK(pit_levels_swap(&levels, stream));
-  ASSERT_OK(pit_sync(stream));
-  check_turned(&levels, &first, views, 1);
+  check_turned(&levels, &first, views, 1, stream);
 #ifdef TEST_CUDA
   for (int replays = 0, turns = 1; space != PIT_HOST && replays < 4; replays++) {
     begin_capture(stream);
     ASSERT_OK(pit_levels_swap(&levels, stream));
     replay_capture(stream, replays);
-    ASSERT_OK(pit_levels_sync(&levels, stream));
-    check_turned(&levels, &first, views, turns += replays);
+    check_turned(&levels, &first, views, turns += replays, stream);
   }
 #endif
   ASSERT_OK(pit_levels_free(&levels));
   end_stream(stream);
+}
+
+static pit_status stamp_time(void *time, const pit_levels *levels, pit_stream stream) {
+  ++*(int32_t *)time;
+  return pit_fill(&levels->level[PIT_NEXT], PIT_I32, time, stream);
+}
+
+TEST_SPACES(a_step_that_advances_a_time_is_taken_every_time) {
+  pit_levels levels;
+  pit_array now;
+  int32_t time = 1000;
+  ASSERT_OK(pit_levels_alloc(&levels, 2, space, PIT_I32, PIT_SCALAR, NULL));
+  ASSERT_OK(pit_levels_replay(&levels, stamp_time, &time, sizeof time, 96, NULL));
+  ASSERT_OK(pit_levels_find(&now, &levels, PIT_NOW, NULL));
+  ASSERT_EQ(time, 1096);
+  ASSERT_EQ(value_at(&now, PIT_SCALAR), 1096);
+  ASSERT_OK(pit_levels_free(&levels));
 }
 
 static pit_status fail_third(void *calls, const pit_levels *levels, pit_stream stream) {
@@ -97,13 +119,16 @@ TEST_SPACES(bad_levels_and_failing_steps_are_reported) {
   ASSERT_REFUSED(pit_levels_swap(&levels, NULL), PIT_ERROR_ARGUMENT, "zeroed");
   ASSERT_OK(pit_levels_alloc(&levels, 3, space, PIT_F32, PIT_DIMS(3), NULL));
   pit_levels first = levels;
-  ASSERT_REFUSED(pit_levels_replay(&levels, fail_third, &calls, -1, NULL), PIT_ERROR_ARGUMENT,
+  ASSERT_REFUSED(pit_levels_find(&(pit_array){0}, &levels, 3, NULL), PIT_ERROR_RANGE, "found 3");
+  ASSERT_REFUSED(pit_levels_replay(&levels, fail_third, NULL, 4, 1, NULL), PIT_ERROR_ARGUMENT,
+                 "context is NULL");
+  ASSERT_REFUSED(pit_levels_replay(&levels, fail_third, &calls, 0, -1, NULL), PIT_ERROR_ARGUMENT,
                  "found -1");
-  ASSERT_REFUSED(pit_levels_replay(&levels, fail_third, &calls, 500, NULL), PIT_ERROR_IO, "");
+  ASSERT_REFUSED(pit_levels_replay(&levels, fail_third, &calls, 0, 500, NULL), PIT_ERROR_IO, "");
   bool captured = space == PIT_DEVICE || space == PIT_MANAGED;
   ASSERT(levels.level[captured ? 0 : 2].data == first.level[0].data);
   if (captured)
-    ASSERT_REFUSED(pit_levels_replay(&levels, fail_third, &calls, 500, NULL), PIT_ERROR_ARGUMENT,
+    ASSERT_REFUSED(pit_levels_replay(&levels, fail_third, &calls, 0, 500, NULL), PIT_ERROR_ARGUMENT,
                    "found none");
   ASSERT_OK(pit_levels_free(&levels));
   ASSERT_REFUSED(pit_levels_swap(&first, NULL), PIT_ERROR_OWNERSHIP, "");
@@ -128,9 +153,9 @@ TEST(a_graph_takes_only_whole_cycles) {
   upload(&levels.level[PIT_NOW], cells, stream);
   begin_capture(stream);
   ASSERT_REFUSED(pit_levels_swap(&levels, stream), PIT_ERROR_CAPTURE, "part of a cycle");
-  ASSERT_REFUSED(pit_levels_replay(&levels, shift_oldest, &calls, 3, stream), PIT_ERROR_CAPTURE,
+  ASSERT_REFUSED(pit_levels_replay(&levels, shift_oldest, &calls, 0, 3, stream), PIT_ERROR_CAPTURE,
                  "part of a cycle");
-  ASSERT_OK(pit_levels_replay(&levels, shift_oldest, &calls, 2, stream));
+  ASSERT_OK(pit_levels_replay(&levels, shift_oldest, &calls, 0, 2, stream));
   replay_capture(stream, 3);
   for (int x = 0; x < CELLS; x++)
     ASSERT(value_at(&levels.level[PIT_NOW], PIT_DIMS((x + 6) % CELLS)) == x);
@@ -142,7 +167,7 @@ TEST(steps_that_no_graph_can_hold_run_one_by_one) {
   pit_levels levels;
   int calls = 0;
   ASSERT_OK(pit_levels_alloc(&levels, 2, PIT_DEVICE, PIT_I32, PIT_SCALAR, NULL));
-  ASSERT_OK(pit_levels_replay(&levels, upload_count, &calls, 201, NULL));
+  ASSERT_OK(pit_levels_replay(&levels, upload_count, &calls, 0, 201, NULL));
   ASSERT_OK(pit_sync(NULL));
   ASSERT(value_at(&levels.level[PIT_NOW], PIT_SCALAR) == 201);
   ASSERT_OK(pit_levels_free(&levels));
@@ -159,7 +184,7 @@ TEST(a_thousand_steps_add_no_transfer_and_no_wait) {
   int32_t value = 0x01020304;
   ASSERT_OK(pit_levels_alloc(&levels, 2, PIT_DEVICE, PIT_I32, PIT_DIMS(CELLS), NULL));
   const double_counters before = double_count();
-  ASSERT_OK(pit_levels_replay(&levels, fill_next, &value, 1000, NULL));
+  ASSERT_OK(pit_levels_replay(&levels, fill_next, &value, sizeof value, 1000, NULL));
   ASSERT_EQ(double_count().transfers, before.transfers);
   ASSERT_EQ(double_count().waits, before.waits);
   ASSERT_EQ(double_count().pending, before.pending + 1000);

@@ -54,8 +54,9 @@ TEST_EACH(a_graph_of_one_step_replays_as_many_steps, kind, 3) {
   launch_fibonacci(views, stream);
   ASSERT_OK(pit_levels_swap(&levels, stream));
   replay_capture(stream, 29);
-  ASSERT_OK(pit_levels_sync(&levels, stream));
-  ASSERT_EQ(value_at(&levels.level[PIT_NOW], PIT_DIMS(0)), 832040);
+  pit_array now;
+  ASSERT_OK(pit_levels_find(&now, &levels, PIT_NOW, stream));
+  ASSERT_EQ(value_at(&now, PIT_DIMS(0)), 832040);
   ASSERT_OK(pit_levels_free(&levels));
   end_stream(stream);
 }

@@ -302,7 +302,7 @@ TEST(wide_structs_go_by_sections) {
     fields[i] =
         (pit_field){.name = names[i], .offset_bytes = 8 * i, .dtype = i % 3 ? PIT_F64 : PIT_U8};
   }
-  const pit_record_type type = {fields, FIELDS, 8 * FIELDS};
+  const pit_record_type type = {fields, FIELDS, 8 * FIELDS, 7 * FIELDS / 3};
   model first = new_model(PIT_DEVICE, &type, PIT_AOS, PIT_DIMS(COUNT));
   model columns = new_model(PIT_DEVICE, &type, PIT_SOA, PIT_DIMS(COUNT));
   model last = new_model(PIT_DEVICE, &type, PIT_AOS, PIT_DIMS(COUNT));

@@ -10,7 +10,7 @@ typedef struct {
 static const pit_field mixed_fields[] = {PIT_FIELD_OF(mixed, mass, PIT_F64),
                                          PIT_FIELD_OF(mixed, kind, PIT_U8),
                                          PIT_FIELD_OF(mixed, axes, PIT_F32)};
-static const pit_record_type mixed_type = PIT_RECORD_TYPE(mixed, mixed_fields);
+static const pit_record_type mixed_type = PIT_PADDED_RECORD_TYPE(mixed, mixed_fields, 7);
 
 #define TEST_ACCESSORS(name, layout)                                                               \
   PIT_DEFINE_RECORD_VIEW(name##_view, mixed, layout);                                              \
@@ -108,6 +108,21 @@ TEST(bad_types_are_refused) {
   ASSERT_OK(pit_records_free(&table));
 }
 
+TEST(a_member_that_is_not_listed_is_noticed) {
+  pit_records table;
+  const pit_field fields[] = {PIT_FIELD_OF(padded, kind, PIT_U8),
+                              PIT_FIELD_OF(padded, mass, PIT_F64)};
+  pit_record_type type = PIT_RECORD_TYPE(padded, fields);
+  ASSERT_REFUSED(pit_records_alloc(&table, PIT_HOST, &type, PIT_SOA, PIT_DIMS(3)),
+                 PIT_ERROR_ARGUMENT,
+                 "expected 0 bytes that no field covers, found 7, the first at offset 8");
+  type = padded_type;
+  type.field_count--;
+  ASSERT_REFUSED(pit_records_alloc(&table, PIT_HOST, &type, PIT_SOA, PIT_DIMS(3)),
+                 PIT_ERROR_ARGUMENT,
+                 "expected 3 bytes that no field covers, found 4, the first at offset 12");
+}
+
 TEST(bad_calls_are_refused) {
   model first = new_model(PIT_HOST, &padded_type, PIT_AOSOA(8), PIT_DIMS(2, 5));
   model second = new_model(PIT_HOST, &mixed_type, PIT_SOA, PIT_DIMS(10));
@@ -150,10 +165,10 @@ TEST(tables_whose_fields_differ_in_any_way_are_refused) {
                                      {"a", 0, PIT_F32, {2, {2, 1}}}};
   pit_records dst, src;
   ASSERT_OK(
-      pit_records_alloc(&dst, PIT_HOST, &(pit_record_type){&own, 1, 12}, PIT_SOA, PIT_DIMS(3)));
+      pit_records_alloc(&dst, PIT_HOST, &(pit_record_type){&own, 1, 12, 4}, PIT_SOA, PIT_DIMS(3)));
   for (const pit_field *other = others; other < others + COUNT_OF(others); other++) {
-    ASSERT_OK(
-        pit_records_alloc(&src, PIT_HOST, &(pit_record_type){other, 1, 12}, PIT_SOA, dst.shape));
+    const pit_record_type type = {other, 1, 12, 12 - 4 * naive_count(other->shape)};
+    ASSERT_OK(pit_records_alloc(&src, PIT_HOST, &type, PIT_SOA, dst.shape));
     ASSERT_REFUSED(pit_records_copy(&dst, &src, NULL), PIT_ERROR_DTYPE,
                    "expected the field 'a', f32(2) of 8 bytes at offset 0; found '");
     ASSERT_OK(pit_records_free(&src));

@@ -5,7 +5,7 @@ enum { MOST_FIELDS = 150 };
 static const pit_field padded_fields[] = {PIT_FIELD_OF(padded, mass, PIT_F64),
                                           PIT_FIELD_OF(padded, charge, PIT_F32),
                                           PIT_FIELD_OF(padded, kind, PIT_U8)};
-const pit_record_type padded_type = PIT_RECORD_TYPE(padded, padded_fields);
+const pit_record_type padded_type = PIT_PADDED_RECORD_TYPE(padded, padded_fields, 3);
 
 static int64_t size_of(const pit_field *field) {
   return naive_count(field->shape) * PIT_DTYPE_BYTES(field->dtype);
@@ -17,8 +17,8 @@ const pit_record_type *random_type(void) {
   static pit_field fields[MOST_FIELDS];
   static char names[MOST_FIELDS][16];
   static pit_record_type type;
-  type = (pit_record_type){fields,
-                           one_in(12) ? random_between(17, MOST_FIELDS) : random_between(1, 6), 0};
+  type = (pit_record_type){
+      fields, one_in(12) ? random_between(17, MOST_FIELDS) : random_between(1, 6), 0, 0};
   bool packed = one_in(4), gaps = one_in(3);
   int64_t widest = 1, turn = random_between(0, MOST_FIELDS);
   for (int number = 0; number < type.field_count; number++) {
@@ -28,10 +28,12 @@ const pit_record_type *random_type(void) {
     int64_t size = PIT_DTYPE_BYTES(field.dtype), alignment = packed ? 1 : size & -size;
     field.offset_bytes = (type.size_bytes + alignment - 1) / alignment * alignment;
     type.size_bytes = field.offset_bytes + size_of(&field) + (gaps ? random_between(0, 9) : 0);
+    type.padding_bytes -= size_of(&field);
     widest = alignment > widest ? alignment : widest;
     fields[(number + turn) % type.field_count] = field;
   }
   type.size_bytes = (type.size_bytes + widest - 1) / widest * widest;
+  type.padding_bytes += type.size_bytes;
   return &type;
 }
 

@@ -18,7 +18,7 @@ TEST_EACH(memory_that_needs_a_gpu_is_refused, number, 3) {
   ASSERT_NEEDS_GPU(
       pit_ragged_alloc(&(pit_ragged){0}, space, PIT_F32, &(int64_t){3}, 1, NULL, NULL));
   ASSERT_NEEDS_GPU(pit_deep_copy(&(pit_deep){0}, space, &host, NULL, 0, NULL));
-  ASSERT_NEEDS_GPU(pit_records_alloc(&(pit_records){0}, space, &(pit_record_type){&field, 1, 4},
+  ASSERT_NEEDS_GPU(pit_records_alloc(&(pit_records){0}, space, &(pit_record_type){&field, 1, 4, 0},
                                      PIT_SOA, host.shape));
   ASSERT_OK(pit_free(&host));
   ASSERT_EQ(pit_live_arrays(NULL, 0), 0);

@@ -49,7 +49,7 @@ static void take_steps(const setting *at, pit_levels *levels, int64_t steps) {
   do {
     finish(at);
     write_bytes(levels->level[PIT_NOW].data, at->space, (int32_t[]){1, 2}, 2 * sizeof(int32_t));
-  } while (FAILS(pit_levels_replay(levels, reverse, NULL, steps, at->stream)));
+  } while (FAILS(pit_levels_replay(levels, reverse, NULL, 0, steps, at->stream)));
   finish(at);
   ASSERT_EQ(value_at(&levels->level[PIT_NOW], PIT_DIMS(0)), 1 + steps % 2);
 }
@@ -58,15 +58,15 @@ TOUR(time_levels, ORDINARY) {
   pit_levels levels = {0};
   const pit_i32_1d *views = NULL;
   pit_i32_1d next;
+  pit_array found = {0};
   MAKE(levels, pit_levels_alloc(&levels, 3, at->space, PIT_I32, PIT_DIMS(2), NULL));
   take_steps(at, &levels, 49);
+  const void *oldest = levels.level[PIT_BEFORE].data;
   MAKE(levels, PIT_LEVELS_TABLE(&views, &levels, at->stream));
   MAKE(levels, pit_levels_swap(&levels, at->stream));
-  take_steps(at, &levels, 1);
+  MAKE(found, pit_levels_find(&found, &levels, PIT_NEXT, at->stream));
   read_bytes(&next, views, levels.table.space, sizeof next);
-  ASSERT(next.data == levels.level[PIT_NEXT].data);
-  MAKE(levels, pit_levels_sync(&levels, at->stream));
-  ASSERT(next.data == levels.level[PIT_NEXT].data);
+  ASSERT(next.data == oldest && found.data == oldest);
   RELEASE(pit_levels_free(&levels));
 }
 

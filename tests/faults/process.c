@@ -54,7 +54,7 @@ static void *replay_and_free(void *unused) {
   for (int round = 0; round < 10; round++) {
     pit_levels levels;
     ASSERT_OK(pit_levels_alloc(&levels, 2, PIT_DEVICE, PIT_I32, PIT_DIMS(1), NULL));
-    ASSERT_OK(pit_levels_replay(&levels, clear_next, NULL, 48, NULL));
+    ASSERT_OK(pit_levels_replay(&levels, clear_next, NULL, 0, 48, NULL));
     ASSERT_OK(pit_sync(NULL));
     ASSERT_EQ(value_at(&levels.level[PIT_NOW], PIT_DIMS(0)), 7);
     ASSERT_OK(pit_levels_free(&levels));
@@ -73,7 +73,7 @@ TEST(steps_are_taken_plainly_if_the_application_spoils_their_graph) {
   pit_levels levels;
   int calls = 0;
   ASSERT_OK(pit_levels_alloc(&levels, 2, PIT_DEVICE, PIT_I32, PIT_DIMS(1), NULL));
-  ASSERT_OK(pit_levels_replay(&levels, wait_once_and_clear, &calls, 48, NULL));
+  ASSERT_OK(pit_levels_replay(&levels, wait_once_and_clear, &calls, 0, 48, NULL));
   ASSERT_EQ(calls, 3 + 48);
   ASSERT_OK(pit_levels_free(&levels));
 }

@@ -45,7 +45,7 @@ TOUR(copies_of_many_columns, LARGE) {
     snprintf(names[i], sizeof names[i], "f%d", i);
     fields[i] = (pit_field){.name = names[i], .offset_bytes = i, .dtype = PIT_U8};
   }
-  copy_records(at, &(pit_record_type){fields, FIELDS, FIELDS}, PIT_SOA);
+  copy_records(at, &(pit_record_type){fields, FIELDS, FIELDS, 0}, PIT_SOA);
 }
 
 TOUR(picked_records, ORDINARY) {

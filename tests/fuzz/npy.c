@@ -125,7 +125,7 @@ static void load_as_struct(const char *path) {
   } record;
   static const pit_field fields[] = {PIT_FIELD_OF(record, a, PIT_F32),
                                      PIT_FIELD_OF(record, b, PIT_U8)};
-  static const pit_record_type type = PIT_RECORD_TYPE(record, fields);
+  static const pit_record_type type = PIT_PADDED_RECORD_TYPE(record, fields, 2);
   pit_records table;
   if (accepted(pit_records_load(&table, path, PIT_HOST, &type, PIT_SOA)))
     ASSERT_OK(pit_records_free(&table));
