@@ -59,8 +59,12 @@ PIT_API pit_status pit_alloc(pit_array *out, pit_space space, pit_dtype dtype, p
 /** Waits for the GPU's work, frees the memory and zeroes `*array`. A zeroed array is fine.
  *  A view, or a copy of a descriptor that was already freed, is an error. If poisoned padding was
  *  written (`PIT_ERROR_RANGE`) or the GPU's work failed (`PIT_ERROR_CUDA`), the array is freed and
- *  that is the result. */
+ *  that is the result. It is refused while a graph is being captured, which may use the array. */
 PIT_API pit_status pit_free(pit_array *array);
+
+/** `pit_free` for a destructor, which cannot report. An array that a capture keeps from being freed
+ *  is freed by the first call after the capture that is given one outside `PIT_HOST`. */
+PIT_API void pit_discard(pit_array *array);
 
 /** As `pit_alloc` in `PIT_DEVICE`, but from a pool and in the order of `stream`, without waiting.
  */

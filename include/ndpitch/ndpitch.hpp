@@ -47,7 +47,7 @@ template <> inline constexpr pit_dtype dtype_of<pit_complex_double> = PIT_C128;
 template <> inline constexpr pit_dtype dtype_of<std::complex<float>> = PIT_C64;
 template <> inline constexpr pit_dtype dtype_of<std::complex<double>> = PIT_C128;
 
-/** Owns an array and frees it with `pit_free`. It can be moved, but not copied. */
+/** Owns an array and frees it with `pit_discard`. It can be moved, but not copied. */
 class array {
 public:
   array() = default;
@@ -72,7 +72,7 @@ public:
     return *this;
   }
 
-  ~array() { pit_free(&descriptor_); }
+  ~array() { pit_discard(&descriptor_); }
 
   /** The descriptor, which is zeroed in an empty handle. */
   const pit_array *get() const noexcept { return &descriptor_; }

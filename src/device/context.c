@@ -80,18 +80,32 @@ bool pit_context_was_used(int device) { return latest_ids[device] != 0; }
 /* CUDA refuses a wait for the device while any thread captures a graph, and spoils that graph. */
 static pthread_rwlock_t captures = PTHREAD_RWLOCK_INITIALIZER;
 static _Thread_local int own_captures;
+static _Thread_local bool missed_wait;
 
 void pit_context_begin_capture(void) {
-  if (own_captures++ == 0) pthread_rwlock_wrlock(&captures);
+  if (own_captures++ > 0) return;
+  pthread_rwlock_wrlock(&captures);
+  missed_wait = false;
 }
 
-void pit_context_end_capture(void) {
+static pit_status refuse_wait(void) {
+  missed_wait = true;
+  return pit_fail(PIT_ERROR_CAPTURE,
+                  "a stream is being captured, and a graph cannot hold a wait for the device");
+}
+
+pit_status pit_context_end_capture(void) {
   if (--own_captures == 0) pthread_rwlock_unlock(&captures);
+  return missed_wait ? refuse_wait() : PIT_OK;
 }
 
 pit_status pit_context_wait(void) {
-  if (own_captures > 0)
-    return pit_fail(PIT_ERROR_CAPTURE, "a graph cannot hold a wait for the device");
+  /* The legacy stream tells of a blocking stream's capture. Of any other, CUDA tells only by
+   * refusing the wait. */
+  enum cudaStreamCaptureStatus unused;
+  if (own_captures > 0 ||
+      cudaStreamIsCapturing(cudaStreamLegacy, &unused) == cudaErrorStreamCaptureImplicit)
+    return refuse_wait();
   pthread_rwlock_rdlock(&captures);
   pit_status status = PIT_CUDA(cudaDeviceSynchronize());
   pthread_rwlock_unlock(&captures);

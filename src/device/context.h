@@ -12,10 +12,10 @@ pit_status pit_context_id(uint64_t *id, pit_lane *lane);
 bool pit_context_was_used(int device);
 
 /* Waits for the current device, but never during one of the library's own captures, which the other
- * two calls bracket. */
+ * two calls bracket. The end is refused if a wait was, even one whose failure nobody passed on. */
 pit_status pit_context_wait(void);
 void pit_context_begin_capture(void);
-void pit_context_end_capture(void);
+pit_status pit_context_end_capture(void);
 
 /* Loads every kernel, and gives the PTX version that they were built from. CUDA would load each at
  * its first launch, which on a full GPU fails, perhaps halfway through a copy that has overwritten

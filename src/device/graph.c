@@ -23,7 +23,7 @@ static pit_status build(cudaGraphExec_t *executable, pit_graph_body *body, const
   PIT_TRY(PIT_CUDA(cudaStreamCreateWithFlags(&own, cudaStreamNonBlocking)));
   pit_context_begin_capture();
   pit_status status = capture_on(own, &graph, body, context);
-  pit_context_end_capture();
+  status = pit_first_failure(status, pit_context_end_capture());
   if (status == PIT_OK) status = PIT_CUDA(cudaGraphInstantiateWithFlags(executable, graph, 0));
   if (graph) cudaGraphDestroy(graph);
   cudaStreamDestroy(own);

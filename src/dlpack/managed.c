@@ -2,8 +2,6 @@
 #include "device/device.h"
 #include "dlpack/tensor.h"
 
-#include <stdatomic.h>
-
 /* An imported tensor is booked as memory from the application's allocator, with itself as the
  * context. So it is freed once, after the GPU's work, and its stale views are known. */
 typedef void release_function(void *tensor, pit_space, void *, int64_t, pit_stream);
@@ -62,30 +60,16 @@ pit_status pit_from_dlpack_legacy(pit_array *out, DLManagedTensor *tensor) {
 }
 
 /* The consumer gets one of the two tensors. */
-typedef struct exported {
+typedef struct {
   DLManagedTensorVersioned versioned;
   DLManagedTensor legacy;
   int64_t shape[PIT_MAX_RANK], strides[PIT_MAX_RANK];
   pit_array owner; /* zeroed if the memory is borrowed */
-  struct exported *next;
 } exported;
 
-/* A garbage collector may run a deleter during a capture, when nothing can be freed. The deleter
- * has nobody to report to, so the next one tries again. */
-static _Atomic(exported *) postponed;
-
 static void end_export(exported *export) {
-  export->next = atomic_exchange(&postponed, NULL);
-  for (exported *next; export; export = next) {
-    next = export->next;
-    if (pit_free(&export->owner) != PIT_ERROR_CAPTURE) {
-      free(export);
-      continue;
-    }
-    export->next = postponed;
-    while (!atomic_compare_exchange_weak(&postponed, &export->next, export)) {
-    }
-  }
+  pit_discard(&export->owner);
+  free(export);
 }
 
 static void end_versioned(DLManagedTensorVersioned *tensor) { end_export(tensor->manager_ctx); }

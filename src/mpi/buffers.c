@@ -125,8 +125,8 @@ pit_status pit_mpi_connect(pit_mpi_plan *plan) {
 
 void pit_mpi_disconnect(pit_mpi_plan *plan) {
   for (int direction = 0; direction < PIT_DIRECTIONS; direction++) {
-    pit_free(&plan->sides[direction].device);
-    pit_free(&plan->sides[direction].host);
+    pit_discard(&plan->sides[direction].device);
+    pit_discard(&plan->sides[direction].host);
   }
   pit_segment_close(&plan->outbox);
   for (int link = 0; link < plan->link_count; link++)

@@ -129,7 +129,7 @@ pit_status pit_fused_run(const pit_fused *fused, pit_stream stream) {
 
 void pit_fused_destroy(pit_fused *fused) {
   if (!fused) return;
-  pit_free(&fused->table);
+  pit_discard(&fused->table);
   free(fused->stage.launches);
   free(fused->allocations);
   free(fused);

@@ -144,6 +144,28 @@ static pit_status upload_count(void *calls, const pit_levels *levels, pit_stream
   return status;
 }
 
+/* Each step's array is new, and so zero. A replay would find it written. */
+static pit_status pass_through_new_array(void *unused, const pit_levels *levels,
+                                         pit_stream stream) {
+  (void)unused;
+  pit_array fresh = allocated(PIT_DEVICE, PIT_I32, PIT_SCALAR, NULL);
+  ASSERT_OK(pit_copy(&levels->level[PIT_NEXT], &fresh, stream));
+  ASSERT_OK(pit_fill(&fresh, PIT_I32, &(int32_t){7}, stream));
+  pit_discard(&fresh);
+  return PIT_OK;
+}
+
+TEST(steps_that_free_an_array_run_one_by_one) {
+  pit_levels levels;
+  const int64_t live = pit_live_arrays(NULL, 0);
+  ASSERT_OK(pit_levels_alloc(&levels, 2, PIT_DEVICE, PIT_I32, PIT_SCALAR, NULL));
+  ASSERT_OK(pit_levels_replay(&levels, pass_through_new_array, NULL, 0, 48, NULL));
+  ASSERT_OK(pit_sync(NULL));
+  ASSERT_EQ(value_at(&levels.level[PIT_NOW], PIT_SCALAR), 0);
+  ASSERT_OK(pit_levels_free(&levels));
+  ASSERT_EQ(pit_live_arrays(NULL, 0), live);
+}
+
 TEST(a_graph_takes_only_whole_cycles) {
   pit_stream stream = new_stream();
   pit_levels levels;

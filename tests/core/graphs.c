@@ -140,6 +140,24 @@ TEST_EACH(a_release_that_cannot_be_captured_keeps_the_array, pooled, 2) {
   ASSERT_OK(pit_free(&array));
 }
 
+TEST_EACH(freeing_spares_the_capture_of_a_blocking_stream, kind, 3) {
+  pit_array array = allocated(PIT_PINNED + kind, PIT_F32, PIT_DIMS(9), NULL),
+            view = flipped(array, 0);
+  pit_array later = allocated(PIT_DEVICE, PIT_F32, PIT_DIMS(9), NULL);
+  pit_stream stream;
+  ASSERT_CUDA(cudaStreamCreateWithFlags(&stream, cudaStreamDefault));
+  ASSERT_CUDA(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  ASSERT_REFUSED(pit_free(&array), PIT_ERROR_CAPTURE, "being captured");
+  ASSERT_REFUSED(pit_trim(), PIT_ERROR_CAPTURE, "being captured");
+  pit_discard(&array);
+  ASSERT_CUDA(cudaPeekAtLastError());
+  end_graph(end_capture(stream), stream);
+  ASSERT(!array.data);
+  ASSERT_OK(pit_flip(&view, &view, 0));
+  pit_discard(&later);
+  ASSERT_REFUSED(pit_flip(&view, &view, 0), PIT_ERROR_OWNERSHIP, "freed");
+}
+
 typedef struct {
   trial copy;
   pit_stream stream;

@@ -103,6 +103,7 @@ TOUR(named_axes, ORDINARY) {
   ASSERT(view.shape.at[1] == 128 && stop.at[1] == 129);
   ASSERT(value_at(&array, PIT_DIMS(127, 2)) == 0);
   RELEASE(pit_free(&array));
+  pit_discard(&array);
 }
 
 TOUR(pooled_arrays, NEEDS_GPU) {

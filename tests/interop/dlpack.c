@@ -132,9 +132,10 @@ TEST_SPACES(an_exported_view_takes_its_owner_along) {
 #ifdef TEST_CUDA
 TEST(memory_that_a_capture_keeps_is_freed_by_the_next_deleter) {
   pit_array first = allocated(PIT_DEVICE, PIT_F32, PIT_DIMS(9), NULL), view;
-  DLManagedTensorVersioned *owning, *borrowing;
+  pit_array second = allocated(PIT_DEVICE, PIT_F32, PIT_DIMS(9), NULL);
+  DLManagedTensorVersioned *owning, *later;
   ASSERT_OK(pit_to_dlpack(&owning, &first, &first));
-  ASSERT_OK(pit_to_dlpack(&borrowing, &first, NULL));
+  ASSERT_OK(pit_to_dlpack(&later, &second, &second));
   pit_stream stream = new_stream();
   cudaGraph_t graph;
   ASSERT_CUDA(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
@@ -142,7 +143,7 @@ TEST(memory_that_a_capture_keeps_is_freed_by_the_next_deleter) {
   if (cudaStreamEndCapture(stream, &graph) == cudaSuccess) cudaGraphDestroy(graph);
   cudaGetLastError();
   ASSERT_OK(pit_flip(&view, &first, 0));
-  borrowing->deleter(borrowing);
+  later->deleter(later);
   ASSERT_REFUSED(pit_flip(&view, &first, 0), PIT_ERROR_OWNERSHIP, "freed");
   end_stream(stream);
 }
