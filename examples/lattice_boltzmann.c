@@ -2,6 +2,7 @@
  * nvcc compiles this file for the GPU and the CPU; a C compiler, for the CPU alone. */
 #include "lattice_boltzmann.h"
 
+#include <string.h>
 #include <time.h>
 
 static double seconds_when_done(void) {
@@ -11,9 +12,10 @@ static double seconds_when_done(void) {
   return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
-int main(void) {
+int main(int count, char **arguments) {
   const pit_space space = best_space();
-  const int extent = space == PIT_DEVICE ? 256 : 24, steps = space == PIT_DEVICE ? 2000 : 60;
+  const bool small = space != PIT_DEVICE || (count > 1 && strcmp(arguments[1], "--small") == 0);
+  const int extent = small ? 24 : 256, steps = small ? 60 : 2000;
   pit_array f[2];
   for (int i = 0; i < 2; i++) PIT_CHECK(dist_alloc(&f[i], space, extent, extent, extent));
   start_vortex(&f[0]);

@@ -1,7 +1,9 @@
 /* Free streaming in six dimensions by sweeps, checked against f(v, r, t) = f(v, r - v t, 0).
  * nvcc compiles this file for the GPU and the CPU; a C compiler, for the CPU alone. */
 #include "vlasov.h"
+
 #include "launch.h"
+#include <string.h>
 
 #include <ndpitch/ndpitch.h>
 
@@ -50,10 +52,10 @@ static double exact(const pit_dims *shape, const int index[6], int steps) {
   return exp(-energy) * (1 + 0.5 * cos(6.283185307179586 * turns));
 }
 
-int main(void) {
+int main(int count, char **arguments) {
   const pit_space space = best_space();
-  const pit_dims shape =
-      space == PIT_DEVICE ? PIT_DIMS(11, 12, 13, 17, 19, 24) : PIT_DIMS(3, 4, 5, 17, 19, 24);
+  const bool small = space != PIT_DEVICE || (count > 1 && strcmp(arguments[1], "--small") == 0);
+  const pit_dims shape = small ? PIT_DIMS(3, 4, 5, 17, 19, 24) : PIT_DIMS(11, 12, 13, 17, 19, 24);
   pit_array host, f[2];
   pit_f64_6d values;
   pit_loop6 cells;

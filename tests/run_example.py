@@ -10,8 +10,9 @@ SKIPPED = 77
 
 def main(suite, program):
     hidden = {"CUDA_VISIBLE_DEVICES": ""} if suite == "host" else {}
+    size = ["--small"] if "TEST_SANITIZER" in os.environ else []  # for those that take it
     done = subprocess.run(
-        [program], env=os.environ | hidden, stdout=subprocess.PIPE, text=True, check=False
+        [program, *size], env=os.environ | hidden, stdout=subprocess.PIPE, text=True, check=False
     )
     print(done.stdout)
     if done.returncode != 0:

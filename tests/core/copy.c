@@ -64,7 +64,7 @@ TEST_PAIRS(megabytes_are_copied_under_the_usual_limits) {
 }
 
 TEST_PAIRS(the_largest_element_is_copied_and_filled) {
-  pit_dtype dtype = PIT_OPAQUE(PIT_MAX_ELEMENT_BYTES);
+  pit_dtype dtype = PIT_OPAQUE(PIT_MAX_ELEMENT_BYTES / (cases_are_reduced() ? 128 : 1));
   trial copy = dense_trial(TO, FROM, dtype, PIT_DIMS(2));
   check_copy(&copy.to, copy.dst, &copy.from, flipped(copy.src, 0));
   if (TO == FROM) check_fill(&copy.to, copy.dst, dtype);

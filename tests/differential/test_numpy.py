@@ -5,6 +5,7 @@ Usage: test_numpy.py MODULE host|double|gpu [CASES [FIRST_SEED]]
 For a long run, start a process for each core, with its own range of seeds.
 """
 
+import os
 import sys
 
 import numpy as np
@@ -14,6 +15,7 @@ from library import DEVICE, HOST, MANAGED, PINNED, Library
 # A wait costs more than a case where processes share a GPU. So cases are checked in batches, and
 # most keep to spaces that need none.
 BATCH = 25
+USUAL_CASES = 3000 * int(os.environ.get("TEST_PERCENT", "100")) // 100
 WITH_GPU = [[DEVICE], [DEVICE], [DEVICE, DEVICE, MANAGED], [HOST, DEVICE, DEVICE, MANAGED, PINNED]]
 
 
@@ -31,7 +33,7 @@ def run_batch(library, space_lists, seeds):
     library.free_all()
 
 
-def main(path, where, cases="3000", first_seed="0"):
+def main(path, where, cases=USUAL_CASES, first_seed="0"):
     library = Library(path)
     if where == "gpu" and library.dll.pit_device_count() == 0:
         sys.exit(77)

@@ -9,7 +9,7 @@
 enum { DEFAULT_SHARED_BYTES = 48 * 1024 };
 
 typedef struct {
-  const char *name;
+  const char *name, *argument_type;
   bool (*body)(const void *arguments, pit_thread at, uint32_t phase);
   size_t argument_bytes;
   size_t allowed_shared_bytes[DOUBLE_MAX_DEVICES]; /* 0 until it is raised */
@@ -22,7 +22,8 @@ typedef struct {
   }
 PIT_KERNELS(DEFINE_BODY)
 
-#define ENTRY(name, Arguments, body, variant) {#name, run_##name, sizeof(Arguments), {0}, 0},
+#define ENTRY(name, Arguments, body, variant)                                                      \
+  {#name, #Arguments, run_##name, sizeof(Arguments), {0}, 0},
 static kernel_entry kernels[] = {PIT_KERNELS(ENTRY){0}};
 
 const void *pit_kernel_function(pit_kernel kernel) { return &kernels[kernel]; }
@@ -112,6 +113,11 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *fu
   size_t allowed_bytes = kernel->allowed_shared_bytes[runtime_device];
   if (grid.y != 1 || grid.z != 1 || block.y != 1 || block.z != 1)
     runtime_violation("kernel %s: grids and blocks have one dimension", kernel->name);
+  if (shared_bytes > 0 && !strstr("pit_tile_arguments pit_records_arguments pit_reduce_arguments",
+                                  kernel->argument_type))
+    runtime_violation("kernel %s has shared memory: see that scripts/sanitize.py has it checked, "
+                      "and name it here",
+                      kernel->name);
   REQUIRE(order->device == runtime_device, cudaErrorInvalidResourceHandle);
   REQUIRE(grid.x >= 1 && grid.x <= INT32_MAX && block.x >= 1 && block.x <= MAX_THREADS,
           cudaErrorInvalidConfiguration);

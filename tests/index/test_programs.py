@@ -3,6 +3,7 @@
 Usage: test_programs.py CPU|GPU FAULTS HEAT PHASE_SPACE SAMPLES
 """
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -85,6 +86,7 @@ class Programs(unittest.TestCase):
         self.assertEqual(result.returncode, 0, result.stderr)
         self.assertIn(", 0 wrong", result.stdout)
 
+    @unittest.skipIf("TEST_SANITIZER" in os.environ, "these kernels end in a trap on purpose")
     def test_faults_are_reported(self):
         self.assertEqual(run(FAULTS, "none").returncode, 0)
         messages = {"bounds": r"axis 0: index -2 is outside \[-1, 4\)"}

@@ -12,7 +12,7 @@ static struct {
 } tests[MAX_TESTS];
 static int test_count;
 
-static int64_t seed, percent, only_case;
+static int64_t seed, percent, only_case, share, shares;
 static int current_case;
 static _Thread_local char current_note[2 * PIT_TEXT_BYTES];
 
@@ -85,6 +85,7 @@ static int64_t number_from_environment(const char *name, int64_t otherwise) {
 static SRunner *collect_tests(void) {
   SRunner *runner = srunner_create(NULL);
   Suite *suite = NULL;
+  int64_t serial = 0;
   for (int i = 0; i < test_count; i++) {
     const TTest *test = tests[i].test;
     if (i == 0 || strcmp(test->file, tests[i - 1].test->file) != 0) {
@@ -93,8 +94,10 @@ static SRunner *collect_tests(void) {
       srunner_add_suite(runner, suite);
     }
     TCase *test_case = tcase_create(test->name);
+    tcase_set_tags(test_case, test->name);
     tcase_set_timeout(test_case, TIMEOUT_SECONDS);
-    tcase_add_loop_test(test_case, test, 0, tests[i].count);
+    for (int number = 0; number < tests[i].count; number++)
+      if (serial++ % shares == share) tcase_add_loop_test(test_case, test, number, number + 1);
     suite_add_tcase(suite, test_case);
   }
   return runner;
@@ -108,6 +111,8 @@ int main(void) {
   seed = number_from_environment("TEST_SEED", 1);
   percent = number_from_environment("TEST_PERCENT", 100);
   only_case = number_from_environment("TEST_CASE", -1);
+  share = number_from_environment("TEST_SHARE", 0);
+  shares = number_from_environment("TEST_SHARES", 1);
   check_set_max_msg_size((size_t)8 * PIT_TEXT_BYTES);
   SRunner *runner = collect_tests();
   srunner_run_all(runner, CK_ENV);

@@ -4,7 +4,9 @@
  * TEST_GPU where it is real. On a GPU all tests share one process; elsewhere each has its own.
  *
  * The environment may set TEST_SEED, TEST_PERCENT (of the usual number of random cases), TEST_CASE
- * (the only random case to run) and Check's CK_RUN_SUITE (a file) and CK_RUN_CASE (a test). */
+ * (the only random case to run) and Check's CK_RUN_SUITE (a file), CK_RUN_CASE (a test) and
+ * CK_EXCLUDE_TAGS (tests). With TEST_SHARES=n and TEST_SHARE from 0 to n - 1, each of n processes
+ * runs every nth test. */
 #ifndef TESTS_SUPPORT_SUPPORT_H
 #define TESTS_SUPPORT_SUPPORT_H
 
