@@ -34,8 +34,10 @@ static pit_status check_options(const pit_alloc_options *options) {
 static pit_status read_axes(pit_row_plan *rows, const pit_alloc_options *options) {
   pit_array *array = &rows->layout.array;
   int rank = array->shape.rank;
-  if (options->halo.rank != 0) PIT_TRY(pit_set_halo(array, &options->halo));
-  PIT_TRY(pit_check_geometry(array));
+  if (options->halo.rank != 0) {
+    PIT_TRY(pit_set_halo(array, &options->halo));
+    PIT_TRY(pit_check_geometry(array));
+  }
   rows->order = options->order;
   if (options->order.rank != 0) return pit_check_permutation("order", &options->order, rank);
   rows->order.rank = rank;

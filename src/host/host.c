@@ -15,10 +15,17 @@ enum {
   TASKS_PER_THREAD = 8, /* So that a slow thread's share goes to the others. */
 };
 
+/* Whether each row repeats one run with no gaps, which whole vectors then write. */
+static bool repeats_run(const pit_move *move) {
+  return move->rank > 1 && move->axes[1].src_stride == 0 && !pit_move_converts(move) &&
+         move->axes[1].dst_stride == move->axes[0].extent;
+}
+
 /* About the bytes that a dense copy would move in the same time. */
 static int64_t cost_of(const pit_move *move) {
   const pit_axis *run = &move->axes[0];
-  int64_t cost = pit_max(8, run->extent * pit_max(run->dst_stride, run->src_stride));
+  int64_t cost =
+      pit_max(repeats_run(move) ? 1 : 8, run->extent * pit_max(run->dst_stride, run->src_stride));
   for (int axis = 1; axis < move->rank; axis++) cost *= move->axes[axis].extent;
   return cost;
 }

@@ -20,6 +20,18 @@ pit_status pit_copy(const pit_array *dst, const pit_array *src, pit_stream strea
   PIT_OPERATION(copy(dst, src, stream));
 }
 
+static void convert_value(char *element, pit_dtype dtype, const void *value,
+                          pit_dtype value_dtype) {
+  if (dtype == value_dtype) {
+    memcpy(element, value, (size_t)PIT_DTYPE_BYTES(dtype));
+    return;
+  }
+  const pit_move conversion = {
+      element,     value, dtype,
+      value_dtype, 1,     {{1, PIT_DTYPE_BYTES(dtype), PIT_DTYPE_BYTES(value_dtype)}}};
+  pit_host_move(&conversion, PIT_STORES_CACHED);
+}
+
 /* `element` has room for one of the destination's. */
 static pit_status fill_through(const pit_array *dst, pit_dtype value_dtype, const void *value,
                                char *element, pit_stream stream) {
@@ -29,15 +41,13 @@ static pit_status fill_through(const pit_array *dst, pit_dtype value_dtype, cons
   PIT_TRY(pit_check_distinct_dst(&move));
   if (dst->space == PIT_PINNED) PIT_TRY(pit_device_wait(stream));
 
-  pit_move conversion = {
-      .dst = element, .src = value, .dst_dtype = dst->dtype, .src_dtype = value_dtype, .rank = 1};
-  conversion.axes[0] = (pit_axis){1, PIT_DTYPE_BYTES(dst->dtype), PIT_DTYPE_BYTES(value_dtype)};
-  pit_move_canonicalise(&conversion);
-  pit_host_move(&conversion, PIT_STORES_CACHED);
-
+  convert_value(element, dst->dtype, value, value_dtype);
   if (dst->flags & PIT_MAY_BE_CONSTANT) return pit_fill_constant(dst, element, stream);
   if (pit_gpu_works_on(dst)) return pit_device_fill(&move, dst->device, stream);
-  pit_host_move(&move, PIT_STORES_BY_SIZE);
+  if (pit_is_brief_memset(&move))
+    memset(move.dst, *element, (size_t)pit_move_count(&move));
+  else
+    pit_host_move(&move, PIT_STORES_BY_SIZE);
   return PIT_OK;
 }
 
