@@ -87,6 +87,7 @@ GOALS = [
     Goal("record-upload", "Record tables, 1000 at a time", "cudaMemcpy2D", worst=3),
     Goal("record-access", "Record accessors", "SoA by hand", worst=0.98),
     Goal("survey", "Every operation that has a peer", ANY_PEER, worst=0.9),
+    Goal("survey", "Beside code that keeps the same promises", "careful code", worst=0.9),
     Goal("survey", "Large operations on full rows", DENSE, worst=75, cases=FULL_ROWS),
     Goal("survey", "Large operations on the CPU", MEMCPY, cases=LARGE),
     Goal("survey", "Large transfers", LINK, cases=LARGE),

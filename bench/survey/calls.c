@@ -1,87 +1,8 @@
-/* Calls that move no data: allocation, views, binding, inspection, and the other interfaces. */
+/* Calls that move no data: views, binding, inspection, and the other interfaces. */
 #include "survey.h"
-#ifdef BENCH_HAVE_CUDA
-#include "bench_gpu.h"
-#endif
 #ifdef BENCH_HAVE_DLPACK
 #include <ndpitch/dlpack.h>
 #endif
-
-/* Times one call under its own name. */
-#define TIME_CALL(at, label, call)                                                                 \
-  do {                                                                                             \
-    (at)->name = label;                                                                            \
-    TIME (at, 0) PIT_CHECK(call);                                                                  \
-  } while (0)
-
-/* Zeroed memory, as the library's is. */
-static void allocate_by_hand(pit_array *block, int64_t size_bytes, pit_stream stream) {
-  size_t size = (size_t)size_bytes;
-  if (block->space == PIT_HOST) {
-    void *volatile kept = list_of(size_bytes, 1);
-    free(kept);
-    return;
-  }
-#ifdef BENCH_HAVE_CUDA
-  BENCH_CUDA(block->space == PIT_PINNED   ? cudaMallocHost(&block->data, size)
-             : block->space == PIT_DEVICE ? cudaMalloc(&block->data, size)
-                                          : cudaMallocManaged(&block->data, size, 1));
-  raw_clear(block, size_bytes, stream);
-  BENCH_CUDA(block->space == PIT_PINNED ? cudaFreeHost(block->data) : cudaFree(block->data));
-#endif
-  (void)size, (void)stream;
-}
-
-static void allocate(setting *at, const void *details) {
-  (void)details;
-  pit_dims shape = odd_shape(3, at->size_bytes / (int64_t)sizeof(float));
-  pit_array array;
-  TIME (at, 0) {
-    PIT_CHECK(pit_alloc(&array, at->to, PIT_F32, shape, NULL));
-    PIT_CHECK(pit_free(&array));
-  }
-  array.space = at->to;
-  TIME_PEER (at, "allocate and clear") allocate_by_hand(&array, at->size_bytes, at->stream);
-  at->name = "allocate from the pool";
-  if (at->to == PIT_DEVICE)
-    TIME (at, 4 * element_count(&shape)) {
-      PIT_CHECK(pit_alloc_async(&array, PIT_F32, shape, NULL, at->stream));
-      PIT_CHECK(pit_free_async(&array, at->stream));
-    }
-}
-
-static void check_padding(setting *at, const void *details) {
-  (void)details;
-  pit_array array = {0};
-  pit_dims shape = PIT_DIMS(at->size_bytes / 1000, 250);
-  TIME (at, 0) {
-    PIT_CHECK(pit_free(&array));
-    PIT_CHECK(pit_alloc(&array, at->to, PIT_F32, shape, &(pit_alloc_options){.poison_padding = 1}));
-  }
-  TIME_CALL(at, "check padding", pit_check_padding(&array, at->stream));
-  PIT_CHECK(pit_free(&array));
-}
-
-/* With one field for each 4 KB. */
-static void allocate_fields(setting *at, const void *details) {
-  (void)details;
-  enum { NAME_ROOM = 24 };
-  int64_t count = at->size_bytes / (4 * KB) + 1;
-  pit_field *fields = list_of(count, sizeof *fields);
-  char(*names)[NAME_ROOM] = list_of(count, NAME_ROOM);
-  for (int64_t i = 0; i < count; i++) {
-    snprintf(names[i], NAME_ROOM, "f%lld", (long long)i);
-    fields[i] = (pit_field){names[i], 4 * (count - 1 - i), PIT_F32, {0}};
-  }
-  pit_records table;
-  TIME (at, 0) {
-    PIT_CHECK(pit_records_alloc(&table, at->to, &(pit_record_type){fields, count, 4 * count, 0},
-                                PIT_SOA, PIT_DIMS(1)));
-    PIT_CHECK(pit_records_free(&table));
-  }
-  free(names);
-  free(fields);
-}
 
 /* With one live array for each 4 KB. */
 static void inspect_many(setting *at, const void *details) {
@@ -209,6 +130,14 @@ static void exchange_tensor(setting *at, const void *details) {
     PIT_CHECK(pit_from_dlpack(&imported, tensor));
     PIT_CHECK(pit_free(&imported));
   }
+  DLManagedTensor *legacy;
+  at->name = "DLPack 0.x, export and import";
+  TIME (at, 0) {
+    PIT_CHECK(pit_to_dlpack_legacy(&legacy, &array, NULL));
+    PIT_CHECK(pit_from_dlpack_legacy(&imported, legacy));
+    PIT_CHECK(pit_free(&imported));
+  }
+  if (on_gpu(at->to)) TIME_CALL(at, "DLPack, hand over", pit_hand_over(NULL, at->stream));
 }
 #endif
 
@@ -223,10 +152,7 @@ static void use_interface(setting *at, const void *details) {
 
 /* clang-format off */
 const entry call_entries[] = {
-  {"allocate", allocate, EACH_SPACE, GB, NULL},
-  {"allocate with poisoned padding", check_padding, WITHIN, GB, NULL},
   {"allocate an array for each 4 KB", inspect_many, ON_HOST, GB, NULL},
-  {"allocate a field for each 4 KB", allocate_fields, ON_HOST, 4 * MB, NULL},
   {"call views", make_views, WITHIN, KB, NULL},
   {"levels, a step for each KB", replay_steps, WITHIN, 4 * MB, NULL},
   {"call texture_over", make_texture, ON_DEVICE, KB, NULL},

@@ -104,6 +104,11 @@ static void fill(setting *at, const void *details) {
   TIME (at, payload_bytes(&dst)) PIT_CHECK(pit_fill(&dst, how->from, value, at->stream));
   if (value == zero)
     TIME_PEER (at, "memset") raw_clear(&dst, payload_bytes(&dst), at->stream);
+  if (value == zero && at->to == PIT_PINNED)
+    TIME_PEER (at, CAREFUL) {
+      raw_wait(at->stream);
+      raw_clear(&dst, payload_bytes(&dst), at->stream);
+    }
 }
 
 typedef struct {

@@ -9,16 +9,36 @@ static pit_array make_grid(const setting *at, role side) {
   return operand_of(at, side, PIT_F64, shape, &(pit_alloc_options){.halo = PIT_DIMS(2, 2, 2)});
 }
 
+static int64_t halo_traffic_bytes(const pit_array *grid) {
+  pit_array whole;
+  PIT_CHECK(pit_with_halo(&whole, grid));
+  return 2 * (pit_count(&whole) - pit_count(grid)) * (int64_t)sizeof(double);
+}
+
 static void fill_halo(setting *at, const void *details) {
   pit_boundary boundary = *(const pit_boundary *)details;
-  pit_array grid = make_grid(at, TARGET), whole, ghosts, edges;
-  PIT_CHECK(pit_with_halo(&whole, &grid));
+  pit_array grid = make_grid(at, TARGET), ghosts, edges;
   PIT_CHECK(pit_halo_ghosts(&ghosts, &grid, PIT_DIMS(0, 0, -1)));
   PIT_CHECK(pit_halo_edges(&edges, &grid, PIT_DIMS(0, 0, boundary == PIT_PERIODIC ? 1 : -1)));
   if (boundary == PIT_MIRROR) PIT_CHECK(pit_flip(&edges, &edges, 2));
   expect_copy(&ghosts, &edges);
-  TIME (at, 2 * (pit_count(&whole) - pit_count(&grid)) * (int64_t)sizeof(double))
-    PIT_CHECK(pit_halo_fill(&grid, boundary, at->stream));
+  TIME (at, halo_traffic_bytes(&grid)) PIT_CHECK(pit_halo_fill(&grid, boundary, at->stream));
+}
+
+/* A channel: an inlet, an outlet and two walls, and periodic along the pitch. */
+static void fill_sides(setting *at, const void *details) {
+  (void)details;
+  const pit_halo_rules rules = {
+      .low = {{PIT_CONSTANT, PIT_F64, &(double){1.5}},
+              {.boundary = PIT_MIRROR},
+              {.boundary = PIT_PERIODIC}},
+      .high = {{.boundary = PIT_CLAMP}, {.boundary = PIT_REFLECT}, {.boundary = PIT_PERIODIC}}};
+  pit_array grid = make_grid(at, TARGET), inlet, value;
+  PIT_CHECK(pit_halo_ghosts(&inlet, &grid, PIT_DIMS(-1, 0, 1)));
+  PIT_CHECK(pit_wrap_const(&value, rules.low->value, PIT_HOST, PIT_F64, PIT_SCALAR, NULL));
+  PIT_CHECK(pit_broadcast(&value, &value, inlet.shape));
+  expect_copy(&inlet, &value);
+  TIME (at, halo_traffic_bytes(&grid)) PIT_CHECK(pit_halo_fill_sides(&grid, &rules, at->stream));
 }
 
 static void move_faces(setting *at, const void *details) {
@@ -81,6 +101,7 @@ static void reduce(setting *at, const void *details) {
 const entry grid_entries[] = {
   {"halo, periodic", fill_halo, EACH_SPACE, 16 * GB, &(const pit_boundary){PIT_PERIODIC}},
   {"halo, mirror", fill_halo, WITHIN, GB, &(const pit_boundary){PIT_MIRROR}},
+  {"halo, a rule for each side", fill_sides, WITHIN, GB, NULL},
   {"halo, pack", move_faces, WITHIN | DOWN | PINNED_DOWN, GB, &(const bool){true}},
   {"halo, unpack", move_faces, WITHIN | UP | PINNED_UP, GB, &(const bool){false}},
   {"reduce, sum of f32", reduce, EACH_SPACE, 16 * GB, REDUCE(PIT_SUM, PIT_F32, 7)},

@@ -22,9 +22,18 @@ static const struct {
 
 static const int64_t sizes_bytes[] = {KB, 64 * KB, 4 * MB, 256 * MB, 4 * GB, 16 * GB};
 
-static const entry *const tables[] = {
-    copy_entries, grid_entries, record_entries, container_entries, file_entries,
-    call_entries, NULL};
+static const entry *const tables[] = {copy_entries,
+                                      grid_entries,
+                                      record_entries,
+                                      container_entries,
+                                      file_entries,
+                                      allocation_entries,
+                                      call_entries,
+                                      query_entries,
+#ifdef BENCH_HAVE_CUDA
+                                      gpu_call_entries,
+#endif
+                                      NULL};
 
 /* Each kind of memory has one size beyond the usual, or none. */
 static bool suits(const setting *at) {

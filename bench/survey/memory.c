@@ -102,6 +102,34 @@ void raw_clear(const pit_array *dst, int64_t size_bytes, pit_stream stream) {
   team_share_bytes(clear_share, dst, size_bytes);
 }
 
+void raw_copy_rows(const pit_array *dst, const pit_array *src, pit_stream stream) {
+  int last = dst->shape.rank - 1;
+  size_t rows = 1, row_bytes = (size_t)(dst->shape.at[last] * PIT_DTYPE_BYTES(dst->dtype));
+  for (int axis = 0; axis < last; axis++) rows *= (size_t)dst->shape.at[axis];
+  size_t dst_pitch = (size_t)dst->stride_bytes[last - 1];
+  size_t src_pitch = (size_t)src->stride_bytes[last - 1];
+  if (dst_pitch == row_bytes && src_pitch == row_bytes) {
+    raw_copy(dst, src, (int64_t)(rows * row_bytes), stream);
+    return;
+  }
+#ifdef BENCH_HAVE_CUDA
+  if (on_gpu(dst->space) || on_gpu(src->space)) {
+    BENCH_CUDA(cudaMemcpy2DAsync(dst->data, dst_pitch, src->data, src_pitch, row_bytes, rows,
+                                 cudaMemcpyDefault, stream));
+    return;
+  }
+#endif
+  for (size_t row = 0; row < rows; row++)
+    memcpy((char *)dst->data + row * dst_pitch, (char *)src->data + row * src_pitch, row_bytes);
+}
+
+void raw_wait(pit_stream stream) {
+#ifdef BENCH_HAVE_CUDA
+  BENCH_CUDA(cudaStreamSynchronize(stream));
+#endif
+  (void)stream;
+}
+
 void *list_of(int64_t count, size_t item_bytes) {
   void *list = calloc((size_t)count, item_bytes);
   if (!list) bench_fail("no memory for %" PRId64 " items of %zu bytes", count, item_bytes);
@@ -120,14 +148,20 @@ int64_t *shuffled(int64_t count, int64_t reach) {
 }
 
 #ifdef BENCH_HAVE_CUDA
+void *driver_function(const char *name) {
+  void *function = dlsym(dlopen("libcuda.so.1", RTLD_NOW), name);
+  if (!function) bench_fail("the driver has no %s", name);
+  return function;
+}
+
 /* The library's pool is the one that its stream-ordered arrays come from. Only the driver tells. */
 static cudaMemPool_t find_pool(void) {
   __typeof__(cuPointerGetAttribute) *ask;
-  *(void **)&ask = dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuPointerGetAttribute");
+  *(void **)&ask = driver_function("cuPointerGetAttribute");
   pit_array probe;
   cudaMemPool_t pool = NULL;
   PIT_CHECK(pit_alloc_async(&probe, PIT_U8, PIT_DIMS(1), NULL, NULL));
-  if (!ask || ask(&pool, CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE, (CUdeviceptr)probe.data) || !pool)
+  if (ask(&pool, CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE, (CUdeviceptr)probe.data) || !pool)
     bench_fail("cannot find the library's memory pool");
   PIT_CHECK(pit_free(&probe));
   return pool;

@@ -1,5 +1,11 @@
-survey_sources = files('calls.c', 'checks.c', 'containers.c', 'copies.c', 'files.c', 'grids.c',
-  'main.c', 'memory.c', 'records.c', 'timing.c')
+survey_sources = files('allocation.c', 'calls.c', 'checks.c', 'containers.c', 'copies.c', 'files.c',
+  'grids.c', 'main.c', 'memory.c', 'queries.c', 'records.c', 'timing.c')
+if have_cuda
+  survey_sources += files('gpu_calls.c')
+  survey_sources += custom_target('bench_survey_symbol', input: 'symbol.cu', output: 'symbol.o',
+    depfile: 'symbol.d', depends: generated_headers,
+    command: bench_nvcc_compile + nvcc_without_cxx_runtime)
+endif
 survey_args = have_dlpack ? dlpack_args + ['-DBENCH_HAVE_DLPACK'] : []
 survey_deps = copy_bench_deps
 if have_fortran

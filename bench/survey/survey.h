@@ -57,7 +57,7 @@ typedef struct {
 
 /* Each ends with a zeroed entry. */
 extern const entry copy_entries[], grid_entries[], record_entries[], container_entries[],
-    file_entries[], call_entries[];
+    file_entries[], allocation_entries[], call_entries[], query_entries[], gpu_call_entries[];
 
 /* ---- memory.c ---- */
 
@@ -89,6 +89,15 @@ void raw_copy(const pit_array *dst, const pit_array *src, int64_t size_bytes, pi
 
 /* `memset` or `cudaMemsetAsync`, likewise. */
 void raw_clear(const pit_array *dst, int64_t size_bytes, pit_stream stream);
+
+/* `memcpy` for each row, or `cudaMemcpy2DAsync`, between arrays whose rows are evenly spaced. */
+void raw_copy_rows(const pit_array *dst, const pit_array *src, pit_stream stream);
+
+/* `cudaStreamSynchronize`. */
+void raw_wait(pit_stream stream);
+
+/* One of the CUDA driver's functions. */
+void *driver_function(const char *name);
 
 /* Zeroed host memory for the caller to free. */
 void *list_of(int64_t count, size_t item_bytes);
@@ -147,6 +156,16 @@ bool lap(stopwatch *watch);
 
 /* Times another way to do what was timed last. */
 #define TIME_PEER(at, name) TIME_AS(at, name, 0)
+
+/* The peer that keeps the call's promises too, as a careful user would by hand. */
+#define CAREFUL "careful code"
+
+/* Times one call under its own name. */
+#define TIME_CALL(at, label, call)                                                                 \
+  do {                                                                                             \
+    (at)->name = label;                                                                            \
+    TIME (at, 0) PIT_CHECK(call);                                                                  \
+  } while (0)
 
 enum { NAME_BYTES = 128 };
 

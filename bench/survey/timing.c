@@ -12,7 +12,7 @@ static const double sample_seconds = 1e-3, once_seconds = 20e-3;
 typedef struct {
   setting at;
   int64_t traffic_bytes, scratch_bytes;
-  double seconds, limit_seconds, peer_seconds;
+  double seconds, limit_seconds, peer_seconds, careful_seconds;
   const char *limit, *peer;
   double growth; /* The power of the size that the time rose with since the size before. */
 } result;
@@ -92,6 +92,7 @@ static void add_result(const stopwatch *watch) {
 static void add_peer(const stopwatch *watch) {
   result *latest = &results[result_count - 1];
   record(latest, watch->contender, watch->seconds[0]);
+  if (strcmp(watch->contender, CAREFUL) == 0) latest->careful_seconds = watch->seconds[0];
   if (latest->peer && latest->peer_seconds < watch->seconds[0]) return;
   latest->peer = watch->contender;
   latest->peer_seconds = watch->seconds[0];
@@ -140,8 +141,8 @@ static int compare_gaps(const void *left, const void *right) {
   return (a > b) - (a < b);
 }
 
-static void print_share(const char *whose, double their_seconds, double seconds) {
-  if (whose)
+static void print_share(double their_seconds, double seconds) {
+  if (their_seconds > 0)
     fprintf(stderr, " %6.0f", 100 * their_seconds / seconds);
   else
     fprintf(stderr, " %6s", "-");
@@ -149,12 +150,13 @@ static void print_share(const char *whose, double their_seconds, double seconds)
 
 int print_gaps(void) {
   qsort(results, (size_t)result_count, sizeof *results, compare_gaps);
-  fputs(" %limit  %peer           us growth scratch MB  case [peer]\n", stderr);
+  fputs(" %limit  %peer  %care           us growth scratch MB  case [peer]\n", stderr);
   for (const result *of = results; of < results + result_count; of++) {
     char name[NAME_BYTES];
     name_case(name, &of->at);
-    print_share(of->limit, of->limit_seconds, of->seconds);
-    print_share(of->peer, of->peer_seconds, of->seconds);
+    print_share(of->limit_seconds, of->seconds);
+    print_share(of->peer_seconds, of->seconds);
+    print_share(of->careful_seconds, of->seconds);
     fprintf(stderr, " %12.3f %6.2f %10" PRId64 "  %s", 1e6 * of->seconds, of->growth,
             of->scratch_bytes / MB, name);
     fprintf(stderr, of->peer ? " [%s]\n" : "\n", of->peer);
