@@ -8,10 +8,38 @@
 #define NDPITCH_RECORDS_H
 
 #include <ndpitch/chunks.h>
+#include <ndpitch/index/elements.h>
 #include <ndpitch/record_view.h>
 
 /** The most fields of a record. */
 #define PIT_MAX_FIELDS 1024
+
+/* The dtype of a member's numbers; opaque unless it is a C number or an array of them. */
+#ifdef __cplusplus
+template <typename Item> struct pit_item_dtype {
+  static constexpr pit_dtype value = (pit_dtype)sizeof(Item) * 256 + PIT_KIND_OF(Item);
+};
+template <typename Item, size_t count> struct pit_item_dtype<Item[count]> : pit_item_dtype<Item> {};
+#define PIT_ITEM_DTYPE(member) pit_item_dtype<__typeof__(member)>::value
+#else
+#define PIT_ITEM_ENTRY(type, kind)                                                                 \
+  type * : (pit_dtype)sizeof(type) * 256 + (kind),                                                 \
+      type(*)[] : (pit_dtype)sizeof(type) * 256 + (kind),
+#define PIT_ITEM_DTYPE(member)                                                                     \
+  _Generic(&(member), PIT_NUMBER_KINDS(PIT_ITEM_ENTRY) default : PIT_OPAQUE(1))
+#endif
+
+/* Narrow integers often stand for other types, and pairs of floats for complex numbers. */
+#define PIT_ITEM_SUITS(item, dtype)                                                                \
+  ((item) == (dtype) || PIT_DTYPE_BYTES(item) < 4 || PIT_DTYPE_KIND(item) == PIT_KIND_OPAQUE ||    \
+   PIT_DTYPE_KIND(dtype) == PIT_KIND_OPAQUE ||                                                     \
+   (dtype) == ((item) == PIT_F32   ? PIT_C64                                                       \
+               : (item) == PIT_F64 ? PIT_C128                                                      \
+                                   : 0))
+
+/* Is 0. Fails to compile for a dtype that would misread the member. */
+#define PIT_REQUIRE_DTYPE(member, dtype)                                                           \
+  (0 * sizeof(char[PIT_ITEM_SUITS(PIT_ITEM_DTYPE(member), dtype) ? 1 : -1]))
 
 PIT_BEGIN_C
 
@@ -24,11 +52,14 @@ typedef struct {
 } pit_field;
 
 /** Initialises a `pit_field`. A member that holds several of `dtype`, as `float4` and `float[3]` do
- *  of `PIT_F32`, gets one axis. One that holds no whole number of them fails to compile. */
+ *  of `PIT_F32`, gets one axis. One that holds no whole number of them fails to compile, as do C
+ * numbers of 4 bytes or more that are of another dtype. */
 #define PIT_FIELD_OF(type, member, dtype)                                                          \
   {                                                                                                \
-    (#member), (int64_t)(offsetof(type, member) + PIT_REQUIRE_PLAIN_MEMBER(member)), dtype,        \
-        PIT_FIELD_SHAPE(sizeof(((type *)0)->member), (size_t)PIT_DTYPE_BYTES(dtype))               \
+    (#member),                                                                                     \
+        (int64_t)(offsetof(type, member) + PIT_REQUIRE_PLAIN_MEMBER(member) +                      \
+                  PIT_REQUIRE_DTYPE(((type *)0)->member, dtype)),                                  \
+        dtype, PIT_FIELD_SHAPE(sizeof(((type *)0)->member), (size_t)PIT_DTYPE_BYTES(dtype))        \
   }
 #define PIT_FIELD_SHAPE(member_bytes, item_bytes)                                                  \
   {                                                                                                \

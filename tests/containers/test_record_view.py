@@ -13,7 +13,7 @@ FLAGS = ["-fsyntax-only", "-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-We
 COMPILERS = ["gcc -std=c11 -xc", "g++ -std=c++17 -xc++", "clang -std=c11 -xc"]
 SOURCE = """
 #include <ndpitch/record_view.h>
-struct body { struct { float x, y; } position; float axes[3]; };
+struct body { struct { float x, y; } position; float axes[3]; double mass, pair[2]; int id; };
 PIT_DEFINE_RECORD_VIEW(writer, struct body, PIT_AOSOA(32));
 PIT_DEFINE_RECORD_VIEW(reader, const struct body, PIT_SOA);
 PIT_HOST_DEVICE void use(writer out, reader in) {
@@ -33,13 +33,22 @@ class RecordView(unittest.TestCase):
     def test_only_proper_use_compiles(self):
         field = "pit_field f = PIT_FIELD_OF(struct body, {}); (void)f".format
         for compiler in filter(lambda words: shutil.which(words.split()[0]), COMPILERS):
-            self.assertEqual(complaints(compiler, field("axes, PIT_F32")), "")
+            for use in [
+                "axes, PIT_F32",
+                "position, PIT_F32",
+                "pair, PIT_C128",
+                "id, PIT_OPAQUE(4)",
+            ]:
+                self.assertEqual(complaints(compiler, field(use)), "")
             for misuse in [
                 "PIT_FIELD(in, position, 0).x = 0",
                 "PIT_FIELD(out, position.y, 0) = 0",
                 "PIT_FIELD(out, axes[1], 0) = 0",
                 "PIT_FIELD(out, position, 0.5).x = 0",
                 field("axes, PIT_F64"),
+                field("axes, PIT_I32"),
+                field("mass, PIT_F32"),
+                field("id, PIT_F32"),
                 field("position.y, PIT_F32"),
             ]:
                 self.assertIn("error", complaints(compiler, misuse), (compiler, misuse))
