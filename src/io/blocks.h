@@ -53,6 +53,8 @@ PIT_PRIVATE_API pit_status pit_end_load(pit_array *out, pit_array *array, pit_st
  * dtype, in place. */
 typedef struct {
   int descriptor;
+  const unsigned char *start; /* as much of the first `start_bytes` as the file has */
+  int64_t start_bytes;
   void (*decode)(const void *context, char *elements, int64_t count);
   const void *context;
 } pit_source;

@@ -21,10 +21,11 @@ char pit_literal_peek(pit_literal *text) {
 }
 
 bool pit_literal_take(pit_literal *text, const char *word) {
-  if (pit_literal_peek(text) != word[0]) return false;
-  size_t length = strlen(word);
-  if ((size_t)(text->end - text->at) < length || memcmp(text->at, word, length) != 0) return false;
-  text->at += length;
+  pit_literal_peek(text);
+  const char *at = text->at;
+  for (; *word; word++)
+    if (at == text->end || *at++ != *word) return false;
+  text->at = at;
   return true;
 }
 
@@ -81,7 +82,7 @@ static pit_status take_escape(pit_literal *text) {
 pit_status pit_literal_string(pit_literal *text, const char **out) {
   pit_literal_take(text, "u"); /* Python 2 marks Unicode so. */
   char quote = pit_literal_peek(text);
-  if (!is_one_of(quote, "'\"")) return pit_literal_refuse(text, "a string");
+  if (quote != '\'' && quote != '"') return pit_literal_refuse(text, "a string");
   *out = text->strings;
   for (text->at++; text->at < text->end && *text->at;) {
     char letter = *text->at++;

@@ -16,14 +16,15 @@ static void decode(const void *type, char *elements, int64_t count) {
 /* A file in Fortran order is the C-order file of the transpose. */
 pit_status pit_npy_read_open(const pit_array *dst, const pit_npy_file *file, const pit_dims *start,
                              pit_stream stream) {
-  pit_source source = {.descriptor = file->descriptor, .decode = decode, .context = &file->type};
+  pit_source source = {file->descriptor, file->start, PIT_NPY_START_BYTES, decode, &file->type};
   pit_stored stored = {.offset_bytes = file->data_offset_bytes,
                        .shape = file->shape,
                        .item_bytes = file->type.item_bytes,
                        .dtype = pit_npy_type_decoded(&file->type)};
+  if (!file->fortran_order) return pit_blocks_read(dst, &source, &stored, start, stream);
   pit_dims axes = file->shape, stored_start = file->shape;
   for (int axis = 0; axis < axes.rank; axis++) {
-    int from = file->fortran_order ? axes.rank - 1 - axis : axis;
+    int from = axes.rank - 1 - axis;
     axes.at[axis] = from;
     stored.shape.at[axis] = file->shape.at[from];
     stored_start.at[axis] = start->at[from];

@@ -10,7 +10,6 @@
  * for version 1 and in four after that. */
 static const char magic[] = "\x93NUMPY";
 enum { MAGIC_BYTES = 6, LENGTH_AT = 8, SNIFFED_BYTES = 64, DATA_ALIGNMENT_BYTES = 64 };
-enum { FIRST_READ_BYTES = 512 }; /* Most headers then take one system call. */
 
 static const struct {
   const char *start, *name;
@@ -50,8 +49,8 @@ static pit_status refuse_header_size(int64_t text_bytes) {
 
 /* Reads the header's text into `file->text`, with room after it for its decoded strings. */
 static pit_status read_text(pit_npy_file *file, pit_literal *text, int64_t file_bytes) {
-  unsigned char start[FIRST_READ_BYTES + 1] = {0};
-  int64_t start_bytes = pit_min(file_bytes, FIRST_READ_BYTES);
+  unsigned char *start = file->start;
+  int64_t start_bytes = pit_min(file_bytes, PIT_NPY_START_BYTES);
   PIT_TRY(pit_input_read(file->descriptor, start, start_bytes, 0));
   if (start_bytes == 0 || memcmp(start, magic, (size_t)pit_min(start_bytes, MAGIC_BYTES)) != 0)
     return pit_fail(PIT_ERROR_FORMAT, "expected a .npy file, found %s",

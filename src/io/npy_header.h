@@ -7,6 +7,8 @@
 
 #include <ndpitch/records.h>
 
+enum { PIT_NPY_START_BYTES = 4096 }; /* Most headers, and small files, take one system call. */
+
 /* An open file whose header is valid and whose elements are all there. */
 typedef struct {
   int descriptor;
@@ -14,7 +16,8 @@ typedef struct {
   bool fortran_order;
   pit_npy_type type;
   int64_t data_offset_bytes;
-  char *text; /* holds the names of the fields */
+  char *text;                                   /* holds the names of the fields */
+  unsigned char start[PIT_NPY_START_BYTES + 1]; /* the file's first bytes, and then zeros */
 } pit_npy_file;
 
 /* Close `*file` even on failure. */

@@ -2,6 +2,8 @@
 #include "host/attempts.h"
 #include "io/blocks.h"
 
+#include <string.h>
+
 /* One thread copies from the page cache at a fraction of the memory's speed. */
 enum { TASK_BYTES = 256 << 10 };
 
@@ -42,19 +44,23 @@ static int64_t run_offset_bytes(const runs *box, int64_t run) {
 
 typedef struct {
   runs box;
-  int descriptor;
+  const pit_source *source;
   char *buffer;
 } reading;
 
 static pit_status read_share(const void *context, int64_t task) {
   const reading *work = context;
   const runs *box = &work->box;
+  const pit_source *source = work->source;
   int64_t stop = pit_min((task + 1) * TASK_BYTES, box->count * box->size_bytes);
   for (int64_t start = task * TASK_BYTES, size_bytes; start < stop; start += size_bytes) {
     int64_t skipped_bytes = start % box->size_bytes;
     size_bytes = pit_min(box->size_bytes - skipped_bytes, stop - start);
-    PIT_TRY(pit_input_read(work->descriptor, work->buffer + start, size_bytes,
-                           run_offset_bytes(box, start / box->size_bytes) + skipped_bytes));
+    int64_t offset_bytes = run_offset_bytes(box, start / box->size_bytes) + skipped_bytes;
+    if (offset_bytes + size_bytes <= source->start_bytes)
+      memcpy(work->buffer + start, source->start + offset_bytes, (size_t)size_bytes);
+    else
+      PIT_TRY(pit_input_read(source->descriptor, work->buffer + start, size_bytes, offset_bytes));
   }
   return PIT_OK;
 }
@@ -62,7 +68,7 @@ static pit_status read_share(const void *context, int64_t task) {
 static pit_status read_runs(const pit_box_store *store, const pit_dims *start,
                             const pit_dims *shape, char *buffer) {
   const pit_source *source = store->context;
-  const reading work = {find_runs(store->stored, start, shape), source->descriptor, buffer};
+  const reading work = {find_runs(store->stored, start, shape), source, buffer};
   PIT_TRY(pit_parallel_try(read_share, &work,
                            pit_ceil_div(work.box.count * work.box.size_bytes, TASK_BYTES)));
   if (source->decode) source->decode(source->context, buffer, pit_shape_count(shape));
