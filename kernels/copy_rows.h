@@ -40,6 +40,14 @@ PIT_INLINE pit_window pit_load_window(const pit_slot *slot, pit_span span, int g
   return window;
 }
 
+PIT_INLINE pit_chunk pit_window_chunk(const pit_window *window) {
+  pit_chunk value;
+  PIT_UNROLL
+  for (int word = 0; word < 4; word++)
+    value.word[word] = pit_straddle(window->word[word], window->word[word + 1], window->skew);
+  return value;
+}
+
 PIT_INLINE void pit_copy_slot_by_bytes(const pit_slot *slot, bool as_truths) {
   PIT_NO_UNROLL
   for (int byte = 0; byte < (slot->edge ? 1 : PIT_CHUNK_BYTES); byte++) {
@@ -60,12 +68,10 @@ PIT_INLINE void pit_move_chunks(const pit_rows *rows, const pit_walk_axis *axes,
   PIT_UNROLL
   for (int mine = 0; mine < count; mine++) {
     const pit_window *window = &windows[mine];
-    pit_chunk value;
+    pit_chunk value = pit_window_chunk(window);
     PIT_UNROLL
-    for (int word = 0; word < 4; word++) {
-      value.word[word] = pit_straddle(window->word[word], window->word[word + 1], window->skew);
+    for (int word = 0; word < 4; word++)
       if (as_truths) value.word[word] = pit_truths_of(value.word[word]);
-    }
     if (window->loaded)
       pit_store_slot(&slots[mine], value, PIT_CHUNK_BYTES, grain);
     else if (slots[mine].live)

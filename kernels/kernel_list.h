@@ -12,6 +12,7 @@
 #include "record_batches.h"
 #include "reduce.h"
 #include "short_rows.h"
+#include "surfaces.h"
 #include "tile_chunks.h"
 #include "tile_gaps.h"
 #include "tile_twins.h"
@@ -81,7 +82,11 @@
   X(SPLIT_SECTIONS, pit_records_arguments, pit_record_section_body, true)                          \
   X(JOIN_SECTIONS, pit_records_arguments, pit_record_section_body, false)                          \
   X(CHECK_INDICES, pit_index_check, pit_indices_body, 0)                                           \
-  PIT_PAIR_TILE_KERNELS(X)                                                                         \
+  X(TO_SURFACE_1, pit_surface_arguments, pit_to_surface_body, 1) \
+  X(TO_SURFACE_4, pit_surface_arguments, pit_to_surface_body, 4) \
+  X(FROM_SURFACE_1, pit_surface_arguments, pit_from_surface_body, 1) \
+  X(FROM_SURFACE_4, pit_surface_arguments, pit_from_surface_body, 4) \
+  PIT_PAIR_TILE_KERNELS(X) \
   PIT_CONVERT_KERNELS(X)                                                                           \
   X(CONVERT, pit_rows_arguments, pit_convert_any_body, 0)
 

@@ -46,7 +46,8 @@ enum {
 
 /** Read any field; only ndpitch's calls fill it. */
 typedef struct {
-  struct cudaArray *handle; /**< The `cudaArray_t`. Surface objects may be made over it. */
+  struct cudaArray *handle; /**< The `cudaArray_t`. */
+  unsigned long long surface; /**< A `cudaSurfaceObject_t` over it, which is freed with it. */
   pit_dims shape;
   pit_dtype dtype;
   pit_cuda_array_form form;

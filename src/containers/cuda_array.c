@@ -1,6 +1,7 @@
 /* cudaArrays, and copies between those and views. */
 #include "containers/texels.h"
 #include "plan/limits.h"
+#include "plan/surfaces.h"
 #include "plan/whole_dst.h"
 
 #include <ndpitch/copy.h>
@@ -19,7 +20,7 @@ static pit_status allocate(pit_cuda_array *out, pit_cuda_array_form form, pit_dt
   PIT_TRY(pit_texels_of(&texels, dtype, shape, dimensions_of(form)));
   PIT_TRY(pit_device_make_array(&block, &texels, form == PIT_ARRAY_LAYERED));
   PIT_TRY(pit_keep_object(&allocation, &block, pit_device_destroy_array));
-  *out = (pit_cuda_array){block.memory, *shape, dtype, form, block.device, allocation};
+  *out = (pit_cuda_array){block.memory, block.surface, *shape, dtype, form, block.device, allocation};
   return PIT_OK;
 }
 
@@ -47,41 +48,49 @@ pit_status pit_check_cuda_array(pit_texels *texels, const pit_cuda_array *array)
   return pit_texels_of(texels, array->dtype, &array->shape, dimensions_of(array->form));
 }
 
-/* CUDA moves pitched rows of the array's own dtype; pit_copy does the rest, a slab at a time. */
-static pit_status copy_slabs(pit_array_slab *slab, const pit_texels *texels, const pit_array *view,
-                             const pit_array *scratch, pit_stream stream) {
+typedef struct {
+  const pit_cuda_array *array;
+  bool writes_array;
+  pit_stream stream;
+} transfer;
+
+/* The slab that starts at `start` of axis 0, and rows of the array's dtype on its GPU. */
+static pit_status copy_rows(const transfer *work, int64_t start, const pit_array *rows) {
+  pit_launch launch;
+  pit_plan_surface_copy(&launch, work->array, start, rows, work->writes_array);
+  return pit_device_launch(&launch, 1, work->array->device, work->stream);
+}
+
+/* pit_copy does the rest, a slab at a time. */
+static pit_status copy_slabs(const transfer *work, const pit_array *view, const pit_array *scratch) {
   int64_t extent = view->shape.at[0], step = scratch->shape.at[0];
-  for (slab->start = 0; slab->start < extent; slab->start += step) {
-    int64_t count = pit_min(step, extent - slab->start);
+  for (int64_t start = 0; start < extent; start += step) {
+    int64_t count = pit_min(step, extent - start);
     pit_array part, staged;
-    PIT_TRY(pit_slice(&part, view, 0, slab->start, slab->start + count, 1));
+    PIT_TRY(pit_slice(&part, view, 0, start, start + count, 1));
     PIT_TRY(pit_slice(&staged, scratch, 0, 0, count, 1));
-    PIT_TRY(pit_texel_geometry(&slab->geometry, &staged, texels));
-    if (slab->writes_array) PIT_TRY(pit_copy(&staged, &part, stream));
-    PIT_TRY(pit_device_copy_slab(slab, stream));
-    if (!slab->writes_array) PIT_TRY(pit_copy(&part, &staged, stream));
+    if (work->writes_array) PIT_TRY(pit_copy(&staged, &part, work->stream));
+    PIT_TRY(copy_rows(work, start, &staged));
+    if (!work->writes_array) PIT_TRY(pit_copy(&part, &staged, work->stream));
   }
   return PIT_OK;
 }
 
-static pit_status copy_through_scratch(pit_array_slab *slab, const pit_texels *texels,
-                                       const pit_array *view, pit_stream stream) {
+static pit_status copy_through_scratch(const transfer *work, const pit_array *view) {
   pit_array scratch = {.shape = view->shape,
-                       .dtype = texels->dtype,
+                       .dtype = work->array->dtype,
                        .space = PIT_DEVICE,
-                       .device = slab->array->device};
+                       .device = work->array->device};
   PIT_TRY(pit_set_c_strides(&scratch, 0));
   int64_t fitting = pit_max(pit_limits.scratch_piece_bytes / scratch.stride_bytes[0], 1);
+  if (fitting > PIT_BRICK_ROWS) fitting -= fitting % PIT_BRICK_ROWS;
   scratch.shape.at[0] = pit_min(scratch.shape.at[0], fitting);
   char *memory;
   PIT_TRY(pit_scratch_take(&memory, scratch.shape.at[0] * scratch.stride_bytes[0], scratch.device,
-                           stream));
-  slab->memory = scratch.data = memory;
-  /* compute-sanitizer's initcheck does not see that a copy from a cudaArray writes the scratch. */
-  pit_status status =
-      slab->writes_array ? PIT_OK : pit_fill(&scratch, PIT_U8, &(uint8_t){0}, stream);
-  if (status == PIT_OK) status = copy_slabs(slab, texels, view, &scratch, stream);
-  return pit_first_failure(status, pit_scratch_return(memory, scratch.device, stream));
+                           work->stream));
+  scratch.data = memory;
+  pit_status status = copy_slabs(work, view, &scratch);
+  return pit_first_failure(status, pit_scratch_return(memory, scratch.device, work->stream));
 }
 
 static pit_status copy(const pit_cuda_array *array, const pit_array *view, bool writes_array,
@@ -97,12 +106,11 @@ static pit_status copy(const pit_cuda_array *array, const pit_array *view, bool 
   if (view->space == PIT_HOST)
     PIT_TRY(pit_device_refuse_capture(stream, "a copy to or from PIT_HOST memory"));
 
-  pit_array_slab slab = {array, 0, texels.width, view->data, {0}, writes_array};
-  if (view->space == PIT_DEVICE && view->device == array->device && view->dtype == array->dtype &&
-      pit_texel_geometry(&slab.geometry, view, &texels) == PIT_OK &&
-      slab.geometry.pitch_bytes <= INT32_MAX)
-    return pit_device_copy_slab(&slab, stream);
-  return copy_through_scratch(&slab, &texels, view, stream);
+  const transfer work = {array, writes_array, stream};
+  const bool direct = pit_gpu_works_on(view) && view->device == array->device &&
+                      view->dtype == array->dtype && pit_has_texel_rows(view, array->form) &&
+                      (writes_array || !(view->flags & PIT_MAY_BE_CONSTANT));
+  return direct ? copy_rows(&work, 0, view) : copy_through_scratch(&work, view);
 }
 
 pit_status pit_copy_to_cuda_array(const pit_cuda_array *dst, const pit_array *src,

@@ -2,8 +2,6 @@
 
 #include "array/array.h"
 
-#include <ndpitch/views.h>
-
 static pit_status check_texel_dtype(pit_dtype dtype) {
   PIT_TRY(pit_check_dtype(dtype));
   int kind = PIT_DTYPE_KIND(dtype);
@@ -32,17 +30,6 @@ pit_status pit_texels_of(pit_texels *texels, pit_dtype dtype, const pit_dims *sh
   *texels = (pit_texels){dtype, channels, shape->at[dimensions - 1], shape->at[dimensions - 2],
                          dimensions == 3 ? shape->at[0] : 0};
   return PIT_OK;
-}
-
-pit_status pit_texel_geometry(pit_pitched_geometry *geometry, const pit_array *view,
-                              const pit_texels *texels) {
-  pit_array whole_texels = *view;
-  if (view->shape.rank > (texels->depth > 0 ? 3 : 2))
-    PIT_TRY(texels->channels == 1
-                ? pit_select(&whole_texels, view, view->shape.rank - 1, 0)
-                : pit_reinterpret(&whole_texels, view,
-                                  PIT_OPAQUE(texels->channels * PIT_DTYPE_BYTES(view->dtype))));
-  return pit_to_pitched(geometry, &whole_texels);
 }
 
 pit_status pit_keep_object(uint64_t *allocation, const pit_block *block,

@@ -8,10 +8,6 @@
 pit_status pit_texels_of(pit_texels *texels, pit_dtype dtype, const pit_dims *shape,
                          int dimensions);
 
-/* Rows and planes of a view whose channels are adjacent. */
-pit_status pit_texel_geometry(pit_pitched_geometry *geometry, const pit_array *view,
-                              const pit_texels *texels);
-
 /* That it was allocated and not freed. `array` may be NULL. */
 pit_status pit_check_cuda_array(pit_texels *texels, const pit_cuda_array *array);
 

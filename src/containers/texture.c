@@ -2,6 +2,9 @@
 #include "array/array.h"
 #include "containers/texels.h"
 
+#include <ndpitch/inspect.h>
+#include <ndpitch/views.h>
+
 /* CUDA would ignore some of these, and give other values than were asked for. */
 static pit_status check_options(const pit_texture_options *options, pit_dtype dtype) {
   bool is_float = PIT_DTYPE_KIND(dtype) == PIT_KIND_FLOAT;
@@ -32,6 +35,16 @@ static pit_status make_texture(pit_texture *out, const pit_texture_source *sourc
   return PIT_OK;
 }
 
+/* The rows of a view whose channels are adjacent. */
+static pit_status find_rows(pit_pitched_geometry *geometry, const pit_array *view,
+                            int64_t channels) {
+  pit_array texels = *view;
+  if (view->shape.rank > 2)
+    PIT_TRY(channels == 1 ? pit_select(&texels, view, 2, 0)
+                          : pit_reinterpret(&texels, view, PIT_OPAQUE(channels * PIT_DTYPE_BYTES(view->dtype))));
+  return pit_to_pitched(geometry, &texels);
+}
+
 static pit_status over_rows(pit_texture *out, const pit_array *array,
                             const pit_texture_options *options) {
   PIT_TRY(pit_check_array(array));
@@ -42,7 +55,7 @@ static pit_status over_rows(pit_texture *out, const pit_array *array,
     return pit_fail(PIT_ERROR_SPACE, "expected memory that kernels reach, found host memory");
   pit_pitched_geometry geometry;
   PIT_TRY(pit_named("expected pitched rows, so copy the view to an array from pit_alloc",
-                    pit_texel_geometry(&geometry, array, &source.texels)));
+                    find_rows(&geometry, array, source.texels.channels)));
   source.pitch_bytes = geometry.pitch_bytes;
   return make_texture(out, &source, options);
 }

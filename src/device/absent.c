@@ -72,7 +72,6 @@ pit_status pit_device_make_array(pit_block *block, const pit_texels *texels, boo
   return absent();
 }
 pit_status pit_device_destroy_array(const pit_block *block) { return absent(); }
-pit_status pit_device_copy_slab(const pit_array_slab *slab, pit_stream stream) { return absent(); }
 
 pit_status pit_device_encode_tensor_map(struct CUtensorMap_st *out, const pit_tensor_plan *plan,
                                         int device) {

@@ -109,6 +109,17 @@ static pit_status check_array_limits(const pit_lane *lane, const pit_texels *tex
   return check_limit(lane, limit[2], layered ? "a number of layers" : "a depth", texels->depth);
 }
 
+static pit_status make_surface(pit_block *block) {
+  struct cudaResourceDesc resource;
+  memset(&resource, 0, sizeof resource);
+  resource.resType = cudaResourceTypeArray;
+  resource.res.array.array = block->memory;
+  cudaSurfaceObject_t surface;
+  PIT_TRY(PIT_CUDA(cudaCreateSurfaceObject(&surface, &resource)));
+  block->surface = surface;
+  return PIT_OK;
+}
+
 static pit_status make_array(pit_lane *lane, pit_block *block, const pit_texels *texels,
                              bool layered) {
   PIT_TRY(check_array_limits(lane, texels, layered));
@@ -123,7 +134,9 @@ static pit_status make_array(pit_lane *lane, pit_block *block, const pit_texels 
     error = cudaMalloc3DArray(&array, &format, extent, flags);
   PIT_TRY(pit_cuda_status(error, "cudaMalloc3DArray"));
   block->memory = array;
-  return PIT_OK;
+  pit_status status = make_surface(block);
+  if (status != PIT_OK) (void)cudaFreeArray(array);
+  return status;
 }
 
 pit_status pit_device_make_array(pit_block *block, const pit_texels *texels, bool layered) {
@@ -135,7 +148,8 @@ static pit_status destroy(pit_lane *lane, const pit_block *block, bool is_textur
   PIT_TRY(pit_context_id(&context, lane));
   if (context != block->context) return PIT_OK; /* A reset destroyed it. */
   if (is_texture) return PIT_CUDA(cudaDestroyTextureObject((uintptr_t)block->memory));
-  return PIT_CUDA(cudaFreeArray(block->memory));
+  pit_status status = PIT_CUDA(cudaDestroySurfaceObject(block->surface));
+  return pit_first_failure(status, PIT_CUDA(cudaFreeArray(block->memory)));
 }
 
 pit_status pit_device_destroy_texture(const pit_block *block) {
@@ -144,23 +158,4 @@ pit_status pit_device_destroy_texture(const pit_block *block) {
 
 pit_status pit_device_destroy_array(const pit_block *block) {
   PIT_IN_LANE(block->device, NULL, destroy(&lane, block, false));
-}
-
-static pit_status copy_slab(const pit_lane *lane, const pit_array_slab *slab) {
-  const pit_pitched_geometry *geometry = &slab->geometry;
-  struct cudaPitchedPtr memory = {slab->memory, (size_t)geometry->pitch_bytes,
-                                  (size_t)geometry->width_bytes, (size_t)geometry->rows_per_plane};
-  struct cudaPos start = {0, 0, 0};
-  *(slab->array->form == PIT_ARRAY_2D ? &start.y : &start.z) = (size_t)slab->start;
-  struct cudaMemcpy3DParms copy = {
-      .extent = {(size_t)slab->width, (size_t)geometry->height, (size_t)geometry->depth},
-      .kind = cudaMemcpyDefault};
-  *(slab->writes_array ? &copy.dstArray : &copy.srcArray) = slab->array->handle;
-  *(slab->writes_array ? &copy.dstPos : &copy.srcPos) = start;
-  *(slab->writes_array ? &copy.srcPtr : &copy.dstPtr) = memory;
-  return PIT_CUDA(cudaMemcpy3DAsync(&copy, lane->stream));
-}
-
-pit_status pit_device_copy_slab(const pit_array_slab *slab, pit_stream stream) {
-  PIT_IN_LANE(slab->array->device, &stream, copy_slab(&lane, slab));
 }

@@ -5,7 +5,6 @@
 
 #include "device/device.h"
 
-#include <ndpitch/inspect.h>
 #include <ndpitch/texture.h>
 
 /* A box of texels. */
@@ -29,20 +28,8 @@ pit_status pit_device_make_texture(pit_block *block, const pit_texture_source *s
                                    const pit_texture_options *options);
 pit_status pit_device_destroy_texture(const pit_block *block);
 
-/* On the current device. */
+/* On the current device, with a surface object. */
 pit_status pit_device_make_array(pit_block *block, const pit_texels *texels, bool layered);
 pit_status pit_device_destroy_array(const pit_block *block);
-
-/* Whole rows or planes of a cudaArray, and the memory that they go to or come from. */
-typedef struct {
-  const pit_cuda_array *array;
-  int64_t start; /* on axis 0 */
-  int64_t width; /* in texels */
-  void *memory;
-  pit_pitched_geometry geometry;
-  bool writes_array;
-} pit_array_slab;
-
-pit_status pit_device_copy_slab(const pit_array_slab *slab, pit_stream stream);
 
 #endif

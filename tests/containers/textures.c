@@ -23,7 +23,8 @@ TEST(shapes_and_types_that_are_no_texels_are_refused) {
 static pit_cuda_array random_cuda_array(watched *texels, pit_array *dense) {
   static const pit_dtype dtypes[] = {PIT_U8, PIT_I8, PIT_U16, PIT_I32, PIT_F16, PIT_F32};
   pit_cuda_array_form form = (pit_cuda_array_form)random_between(PIT_ARRAY_2D, PIT_ARRAY_LAYERED);
-  pit_dims shape = random_shape(form == PIT_ARRAY_2D ? 2 : 3, 600);
+  pit_dims shape = random_shape(form == PIT_ARRAY_2D ? 2 : 3, one_in(2) ? 600 : 60);
+  if (naive_count(shape) <= 60) shape.at[shape.rank - 1] = random_between(1, 300);
   if (one_in(2)) shape.at[shape.rank++] = 1 << random_between(0, 2);
   pit_cuda_array array;
   ASSERT_OK(pit_cuda_array_alloc(&array, form, RANDOM_OF(dtypes), shape));
@@ -47,16 +48,37 @@ static void read_with_cuda(void *dense, const pit_cuda_array *array) {
   ASSERT_CUDA(cudaDeviceSynchronize());
 }
 
+/* Rows that start at any byte, which one kernel moves. */
+static pit_array random_rows(watched *memory, pit_space space, const pit_cuda_array *array) {
+  const int x = array->form == PIT_ARRAY_2D ? 1 : 2;
+  const int64_t unit_bytes = 1 << 2 * random_between(0, 2), offset = unit_bytes * random_between(0, 31);
+  int64_t strides[PIT_MAX_RANK], span = PIT_DTYPE_BYTES(array->dtype);
+  for (int axis = array->shape.rank - 1; axis >= 0; axis--) {
+    strides[axis] = span + (axis < x ? unit_bytes * random_between(0, 9) : 0);
+    span += (array->shape.at[axis] - 1) * strides[axis];
+  }
+  *memory = watch_new(space, offset + span);
+  pit_array rows;
+  ASSERT_OK(pit_wrap(&rows, memory->data + offset, space, array->dtype, array->shape, strides));
+  return rows;
+}
+
+static pit_array random_side(watched *memory, pit_space space, const pit_cuda_array *array,
+                             pit_dtype other) {
+  if (one_in(2)) return random_rows(memory, space, array);
+  return random_view(memory, space, one_in(2) ? other : array->dtype, array->shape);
+}
+
 TEST_SPACES(cuda_arrays_take_and_give_any_view) {
   pit_stream stream = new_stream();
   const pit_limit_table usual = pit_limits;
-  FOR_CASES (60) {
+  FOR_CASES (150) {
     watched texels, from, to;
     pit_array dense;
     pit_cuda_array array = random_cuda_array(&texels, &dense);
     pit_limits.scratch_piece_bytes = one_in(2) ? usual.scratch_piece_bytes : 256;
-    pit_array src = random_view(&from, space, one_in(3) ? PIT_F64 : array.dtype, array.shape);
-    pit_array dst = random_view(&to, space, one_in(3) ? PIT_I16 : array.dtype, array.shape);
+    pit_array src = random_side(&from, space, &array, PIT_F64);
+    pit_array dst = random_side(&to, space, &array, PIT_I16);
     ASSERT_OK(pit_copy_to_cuda_array(&array, &src, stream));
     ASSERT_OK(pit_copy_from_cuda_array(&dst, &array, stream));
     ASSERT_OK(pit_sync(stream));

@@ -3,7 +3,7 @@
 #define TESTS_DOUBLE_TEXTURE_API_H
 
 typedef struct cudaArray *cudaArray_t;
-typedef unsigned long long cudaTextureObject_t;
+typedef unsigned long long cudaTextureObject_t, cudaSurfaceObject_t;
 
 #define cudaArrayLayered 0x01
 #define cudaArraySurfaceLoadStore 0x02
@@ -72,5 +72,8 @@ cudaError_t cudaCreateTextureObject(cudaTextureObject_t *object,
                                     const struct cudaResourceDesc *resource,
                                     const struct cudaTextureDesc *sampling, const void *view);
 cudaError_t cudaDestroyTextureObject(cudaTextureObject_t object);
+cudaError_t cudaCreateSurfaceObject(cudaSurfaceObject_t *object,
+                                    const struct cudaResourceDesc *resource);
+cudaError_t cudaDestroySurfaceObject(cudaSurfaceObject_t object);
 
 #endif

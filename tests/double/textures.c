@@ -1,12 +1,20 @@
-/* cudaArrays as dense device memory, built from the double's other calls. Nothing samples a
+/* cudaArrays as pitched device memory, built from the double's other calls. Nothing samples a
  * texture here; it is one byte of device memory, so that a leak shows. */
 #include "runtime.h"
+
+#include "surfaces.h"
 
 struct cudaArray {
   void *texels;
   size_t texel_bytes;
   struct cudaExtent extent;
+  pit_cuda_array_form form;
+  bool has_surface;
 };
+
+static size_t pitch_of(const struct cudaArray *array) {
+  return (array->extent.width * array->texel_bytes + 15) / 16 * 16;
+}
 
 cudaError_t texture_attribute(int *value, enum cudaDeviceAttr attribute) {
   static const int values[] = {
@@ -32,17 +40,46 @@ cudaError_t texture_attribute(int *value, enum cudaDeviceAttr attribute) {
 cudaError_t cudaMalloc3DArray(cudaArray_t *array, const struct cudaChannelFormatDesc *format,
                               struct cudaExtent extent, unsigned flags) {
   REQUIRE(extent.depth > 0 || !(flags & cudaArrayLayered), cudaErrorInvalidValue);
+  const pit_cuda_array_form form = flags & cudaArrayLayered ? PIT_ARRAY_LAYERED : extent.depth > 0 ? PIT_ARRAY_3D : PIT_ARRAY_2D;
   if (extent.depth == 0) extent.depth = 1;
   struct cudaArray made = {NULL, (size_t)(format->x + format->y + format->z + format->w) / 8,
-                           extent};
-  TRY(cudaMalloc(&made.texels, made.texel_bytes * extent.width * extent.height * extent.depth));
+                           extent, form, false};
+  TRY(cudaMalloc(&made.texels, pitch_of(&made) * extent.height * extent.depth));
   BEGIN(false);
   *array = find_allocation(made.texels)->handle =
       memcpy(new_zeroed(sizeof made), &made, sizeof made);
   return cudaSuccess;
 }
 
-cudaError_t cudaFreeArray(cudaArray_t array) { return cudaFree(array->texels); }
+cudaError_t cudaFreeArray(cudaArray_t array) {
+  if (array->has_surface) runtime_violation("a cudaArray is freed before its surface object");
+  return cudaFree(array->texels);
+}
+
+cudaError_t cudaCreateSurfaceObject(cudaSurfaceObject_t *object,
+                                    const struct cudaResourceDesc *resource) {
+  BEGIN_OR_FAIL();
+  REQUIRE(resource->resType == cudaResourceTypeArray, cudaErrorInvalidValue);
+  resource->res.array.array->has_surface = true;
+  *object = (uintptr_t)resource->res.array.array;
+  return cudaSuccess;
+}
+
+cudaError_t cudaDestroySurfaceObject(cudaSurfaceObject_t object) {
+  ((struct cudaArray *)(uintptr_t)object)->has_surface = false;
+  BEGIN_OR_FAIL();
+  return cudaSuccess;
+}
+
+char *pit_double_texels(pit_surface surface, pit_texel_place at, int bytes) {
+  const struct cudaArray *array = (const void *)(uintptr_t)surface.object;
+  const size_t row_bytes = array->extent.width * array->texel_bytes;
+  if (!array->has_surface || surface.form != array->form || at.byte < 0 || at.byte % bytes != 0 ||
+      (size_t)at.byte + (size_t)bytes > row_bytes || (size_t)at.row >= array->extent.height ||
+      (size_t)at.plane >= array->extent.depth)
+    runtime_violation("%d bytes at (%d, %d, %d) of a surface", bytes, at.plane, at.row, at.byte);
+  return (char *)array->texels + ((size_t)at.plane * array->extent.height + (size_t)at.row) * pitch_of(array) + at.byte;
+}
 
 cudaError_t cudaMemcpy3DAsync(const struct cudaMemcpy3DParms *copy, cudaStream_t stream) {
   if (!copy->srcArray == !copy->dstArray) runtime_violation("this 3D copy is not modelled");
@@ -54,7 +91,7 @@ cudaError_t cudaMemcpy3DAsync(const struct cudaMemcpy3DParms *copy, cudaStream_t
   REQUIRE(start.x + box.width <= whole.width && start.y + box.height <= whole.height &&
               start.z + box.depth <= whole.depth && box.height <= memory.ysize,
           cudaErrorInvalidValue);
-  size_t pitch = whole.width * array->texel_bytes, width = box.width * array->texel_bytes;
+  size_t pitch = pitch_of(array), width = box.width * array->texel_bytes;
   for (size_t z = 0; z < box.depth; z++) {
     char *texels = (char *)array->texels + ((start.z + z) * whole.height + start.y) * pitch +
                    start.x * array->texel_bytes;
