@@ -2,6 +2,7 @@
 #ifndef PIT_KERNELS_INDICES_H
 #define PIT_KERNELS_INDICES_H
 
+#include "atomics.h"
 #include "records.h"
 
 enum { PIT_INDEX_SAMPLES = 64, PIT_NEARBY_RECORDS = 1 << 16 };
@@ -21,54 +22,90 @@ typedef struct {
   uint32_t *seen; /* a zeroed bit for each number below the limit; NULL allows repeats */
 } pit_index_check;
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): written by the atomic builtin */
-PIT_INLINE void pit_raise(unsigned long long *most, unsigned long long value) {
-  PIT_CHECK_ACCESS(most, sizeof *most);
-#ifdef __CUDA_ARCH__
-  atomicMax(most, value);
-#else
-  unsigned long long found = 0;
-  while (found < value && !__atomic_compare_exchange_n(most, &found, value, true, __ATOMIC_RELAXED,
-                                                       __ATOMIC_RELAXED))
-    continue;
-#endif
-}
-
-/* Gives whether the bit was set before. */
-PIT_INLINE bool pit_set_bit(uint32_t *bits, int64_t number) {
-  uint32_t *word = bits + number / 32, bit = 1U << number % 32;
-  PIT_CHECK_ACCESS(word, sizeof *word);
-#ifdef __CUDA_ARCH__
-  return atomicOr(word, bit) & bit;
-#else
-  return __atomic_fetch_or(word, bit, __ATOMIC_RELAXED) & bit;
-#endif
-}
-
 PIT_INLINE void pit_sample_jump(const pit_index_check *check, int64_t sample) {
   int64_t place = (check->count - 1) / PIT_INDEX_SAMPLES * sample;
   uint64_t jump = (uint64_t)pit_load_index(&check->indices, place + 1) -
                   (uint64_t)pit_load_index(&check->indices, place);
   if (jump + PIT_NEARBY_RECORDS > 2 * (uint64_t)PIT_NEARBY_RECORDS)
-    pit_set_bit(check->faults->jumps, sample);
+    pit_set_bits(&check->faults->jumps[sample / 32], 1U << sample % 32);
 }
 
-PIT_INLINE void pit_check_one_index(const pit_index_check *check, int64_t place) {
-  int64_t index = pit_load_index(&check->indices, place);
+/* The bits of `seen` near a block's first index, which it gathers before it sets them. */
+enum { PIT_WINDOW_WORDS = 1024 };
+typedef struct {
+  int64_t first_word;
+  uint32_t words[PIT_WINDOW_WORDS];
+} pit_seen_window;
+
+/* `word` stands for word `number` of `seen`. */
+PIT_INLINE void pit_mark_seen(const pit_index_check *check, uint32_t *word, int64_t number,
+                              uint32_t bits) {
+  PIT_CHECK_ACCESS(check->seen + number, sizeof *word);
+  unsigned long long stop = 32 * (unsigned long long)number;
+  uint32_t repeated = pit_set_bits(word, bits);
+  if (repeated == 0) return;
+  for (; repeated != 0; repeated >>= 1) stop++;
+  pit_raise(&check->faults->repeated_plus_one, stop);
+}
+
+/* `window` may be NULL. */
+PIT_INLINE void pit_check_index(const pit_index_check *check, int64_t place, int64_t index,
+                                pit_seen_window *window) {
   if (place < PIT_INDEX_SAMPLES && check->count > PIT_INDEX_SAMPLES) pit_sample_jump(check, place);
-  if (index < 0 || index >= check->limit)
+  if (index < 0 || index >= check->limit) {
     pit_raise(&check->faults->outside_from_end, (unsigned long long)(check->count - place));
-  else if (check->seen && pit_set_bit(check->seen, index))
-    pit_raise(&check->faults->repeated_plus_one, (unsigned long long)index + 1);
+  } else if (check->seen) {
+    const int64_t number = index >> 5;
+    if (window && (uint64_t)(number - window->first_word) < PIT_WINDOW_WORDS)
+      pit_mark_seen(check, &window->words[number - window->first_word], number, 1U << (index & 31));
+    else
+      pit_mark_seen(check, check->seen + number, number, 1U << (index & 31));
+  }
 }
 
+enum { PIT_CHECK_THREADS = 256, PIT_CHECK_TURNS = 4 };
+enum { PIT_CHECKED_INDICES = PIT_CHECK_THREADS * PIT_CHECK_TURNS * PIT_WORDS_IN_FLIGHT }; /* a block */
+
+PIT_INLINE void pit_check_block(const pit_index_check *check, int64_t first,
+                                pit_seen_window *window) {
+  const pit_record_side side = {NULL, check->indices, 0, 0, 0};
+  PIT_NO_UNROLL
+  for (int turn = 0; turn < PIT_CHECK_TURNS && first < check->count; turn++) {
+    int64_t indices[PIT_WORDS_IN_FLIGHT];
+    uint32_t places[PIT_WORDS_IN_FLIGHT];
+    PIT_UNROLL
+    for (uint32_t mine = 0; mine < PIT_WORDS_IN_FLIGHT; mine++)
+      places[mine] = mine * PIT_CHECK_THREADS < check->count - first ? mine * PIT_CHECK_THREADS : 0;
+    pit_record_numbers(indices, &side, first, places);
+    PIT_UNROLL
+    for (uint32_t mine = 0; mine < PIT_WORDS_IN_FLIGHT; mine++)
+      if (mine == 0 || places[mine] != 0)
+        pit_check_index(check, first + places[mine], indices[mine], window);
+    first += PIT_CHECK_THREADS * PIT_WORDS_IN_FLIGHT;
+  }
+}
+
+/* Shared memory holds a window if the indices must be distinct. */
 PIT_INLINE bool pit_indices_body(const pit_index_check *check, pit_thread at, uint32_t phase,
                                  int variant) {
-  (void)phase, (void)variant;
-  for (int64_t place = (int64_t)at.block * at.threads + at.thread; place < check->count;
-       place += (int64_t)at.blocks * at.threads)
-    pit_check_one_index(check, place);
-  return false;
+  (void)variant;
+  pit_seen_window *window = (pit_seen_window *)(void *)at.shared;
+  const int64_t start = (int64_t)at.block * PIT_CHECKED_INDICES;
+  if (!check->seen || phase == 1) {
+    pit_check_block(check, start + at.thread, window);
+    return check->seen;
+  }
+  if (phase == 0 && at.thread == 0)
+    window->first_word = (pit_load_index(&check->indices, start) >> 5) - PIT_WINDOW_WORDS / 2;
+  for (uint32_t word = at.thread; word < PIT_WINDOW_WORDS; word += PIT_CHECK_THREADS) {
+    if (phase == 0) {
+      window->words[word] = 0;
+    } else if (window->words[word] != 0) {
+      const int64_t number = window->first_word + word;
+      pit_mark_seen(check, check->seen + number, number, window->words[word]);
+    }
+  }
+  return phase == 0;
 }
 
 #endif

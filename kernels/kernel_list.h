@@ -10,6 +10,7 @@
 #include "halo.h"
 #include "indices.h"
 #include "record_batches.h"
+#include "record_lists.h"
 #include "reduce.h"
 #include "short_rows.h"
 #include "surfaces.h"
@@ -76,7 +77,8 @@
   X(SHORT_ROWS_F32, pit_reduce_arguments, pit_short_rows_body, PIT_F32)                            \
   X(SHORT_ROWS_F64, pit_reduce_arguments, pit_short_rows_body, PIT_F64)                            \
   X(RECORDS, pit_records_arguments, pit_records_body, 0)                                           \
-  X(WHOLE_RECORDS, pit_records_arguments, pit_whole_records_body, 0)                               \
+  X(GATHER_RECORDS, pit_records_arguments, pit_record_list_body, false) \
+  X(SCATTER_RECORDS, pit_records_arguments, pit_record_list_body, true)                               \
   X(SPLIT_RECORDS, pit_records_arguments, pit_record_batch_body, true)                             \
   X(JOIN_RECORDS, pit_records_arguments, pit_record_batch_body, false)                             \
   X(SPLIT_SECTIONS, pit_records_arguments, pit_record_section_body, true)                          \

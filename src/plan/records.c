@@ -223,7 +223,7 @@ static void shape_groups(pit_launch *launch, pit_records_arguments *arguments) {
   launch->threads = DIRECT_THREADS;
 }
 
-static bool suits_whole_records(const pit_records_arguments *arguments) {
+static bool suits_lists(const pit_records_arguments *arguments) {
   enum { MOST_WORDS = 3 };
   const pit_index_list *list =
       arguments->dst.indices.at ? &arguments->dst.indices : &arguments->src.indices;
@@ -233,11 +233,12 @@ static bool suits_whole_records(const pit_records_arguments *arguments) {
   return suits;
 }
 
-static void shape_whole_records(pit_launch *launch, pit_records_arguments *arguments) {
-  arguments->block_records = GROUP_WORDS;
-  launch->kernel = PIT_KERNEL_WHOLE_RECORDS;
-  launch->blocks = (uint32_t)pit_ceil_div(arguments->count, GROUP_WORDS);
-  launch->threads = DIRECT_THREADS;
+static void shape_lists(pit_launch *launch, pit_records_arguments *arguments) {
+  const bool scatters = arguments->dst.indices.at;
+  launch->kernel = scatters ? PIT_KERNEL_SCATTER_RECORDS : PIT_KERNEL_GATHER_RECORDS;
+  launch->blocks = (uint32_t)pit_ceil_div(arguments->count, PIT_LIST_RECORDS);
+  launch->threads = PIT_LIST_THREADS;
+  launch->shared_bytes = scatters ? sizeof(pit_record_list) : offsetof(pit_record_list, entries[PIT_LIST_RECORDS]);
 }
 
 static void set_arguments(pit_launch *launch, const void *arguments, size_t size_bytes) {
@@ -266,7 +267,7 @@ static pit_status plan_range(const pit_record_move *move, int64_t start, int64_t
       else if (goes_in_batches(move, bundle))
         shape_batches(&launch, &arguments);
       else
-        (suits_whole_records(&arguments) ? shape_whole_records : shape_groups)(&launch, &arguments);
+        (suits_lists(&arguments) ? shape_lists : shape_groups)(&launch, &arguments);
       set_arguments(&launch, &arguments, sizeof arguments);
       PIT_TRY(sink.take(sink.context, &launch));
     }
@@ -292,8 +293,9 @@ pit_status pit_plan_records(const pit_record_move *move, pit_launch_sink sink) {
 }
 
 void pit_plan_index_check(pit_launch *launch, const pit_index_check *check) {
-  int64_t blocks = pit_min(pit_ceil_div(check->count, GROUP_WORDS), pit_limits.launch_slots);
-  *launch = (pit_launch){
-      .kernel = PIT_KERNEL_CHECK_INDICES, .blocks = (uint32_t)blocks, .threads = DIRECT_THREADS};
+  *launch = (pit_launch){.kernel = PIT_KERNEL_CHECK_INDICES,
+                         .blocks = (uint32_t)pit_ceil_div(check->count, PIT_CHECKED_INDICES),
+                         .threads = PIT_CHECK_THREADS,
+                         .shared_bytes = check->seen ? sizeof(pit_seen_window) : 0};
   set_arguments(launch, check, sizeof *check);
 }
