@@ -63,3 +63,36 @@ TEST_SPACES(a_negative_32_bit_index_is_reported_as_it_is) {
   ASSERT_OK(pit_records_free(&dst));
   ASSERT_OK(pit_records_free(&src));
 }
+
+/* Steps of 1 leave no record displaced in a block's list, and steps of 1024 nearly all. */
+TEST_SPACES(scatters_of_many_blocks_reach_every_record) {
+  static const int64_t steps[] = {1, 3, 1024, 90001};
+  for (const int64_t *step = steps; step < steps + 4; step++) {
+    pit_records dst = linked_table(space, 0), src = linked_table(space, *step);
+    pit_array indices, structs = link_view();
+    ASSERT_OK(pit_records_field(&indices, &src, *step == 3 ? "wide_next" : "next"));
+    ASSERT_OK(pit_records_scatter(&dst, &src, &indices, NULL));
+    ASSERT_OK(pit_records_read(&structs, &dst, 0, NULL));
+    int64_t wrong = 0;
+    for (int64_t i = 0; i < COUNT; i++)
+      wrong += next_of(links[i].number, *step) != i || links[i].next != i || links[i].wide_next != i;
+    ASSERT_EQ(wrong, 0);
+    ASSERT_OK(pit_records_free(&dst));
+    ASSERT_OK(pit_records_free(&src));
+  }
+}
+
+TEST_SPACES(a_repeated_index_is_found_at_any_distance) {
+  static const int64_t distances[] = {1, 40, 5000, 100000};
+  for (const int64_t *distance = distances; distance < distances + 4; distance++) {
+    pit_records dst = linked_table(space, 1), src = linked_table(space, 1);
+    pit_array indices, one;
+    ASSERT_OK(pit_records_field(&indices, &src, "next"));
+    ASSERT_OK(pit_select(&one, &indices, 0, 8200 + *distance));
+    ASSERT_OK(pit_fill(&one, PIT_I32, &(int32_t){8201}, NULL));
+    ASSERT_REFUSED(pit_records_scatter(&dst, &src, &indices, NULL), PIT_ERROR_OVERLAP,
+                   "found 8201 more than once");
+    ASSERT_OK(pit_records_free(&dst));
+    ASSERT_OK(pit_records_free(&src));
+  }
+}
