@@ -21,10 +21,12 @@ pit_status pit_copy_with_cuda(const pit_cuda_copy *copy, enum cudaMemcpyKind kin
 
 /* A kernel that starts early hides its launch behind the end of the one before. In a graph that
  * would take a kind of edge that some of CUDA's graph calls refuse. Kernels that the driver
- * makes from the PTX of an older GPU do not wait for their turn. */
-static pit_status may_start_early(bool *early, int ptx_version, const pit_lane *lane) {
+ * makes from the PTX of an older GPU do not wait for their turn. Surfaces are coherent only from
+ * one whole kernel to the next. */
+static pit_status may_start_early(bool *early, pit_kernel kernel, int ptx_version, const pit_lane *lane) {
   bool captured;
-  *early = ptx_version >= AWAITING_PTX_VERSION;
+  *early = ptx_version >= AWAITING_PTX_VERSION &&
+           (kernel < PIT_KERNEL_TO_SURFACE_1 || kernel > PIT_KERNEL_FROM_SURFACE_4);
   if (!*early) return PIT_OK;
   PIT_TRY(pit_lane_is_captured(&captured, lane));
   *early = !captured;
@@ -41,7 +43,7 @@ pit_status pit_launch_now(pit_lane *lane, const pit_launch *launch) {
     PIT_TRY(PIT_CUDA(cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                           PIT_TILE_SHARED_BYTES)));
   bool early;
-  PIT_TRY(may_start_early(&early, ptx_version, lane));
+  PIT_TRY(may_start_early(&early, launch->kernel, ptx_version, lane));
   cudaLaunchAttribute start_early = {.id = cudaLaunchAttributeProgrammaticStreamSerialization,
                                      .val.programmaticStreamSerializationAllowed = 1};
   cudaLaunchConfig_t config = {.gridDim = {launch->blocks, 1, 1},
