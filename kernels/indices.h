@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
   pit_index_list indices;
-  int64_t count, limit;
+  int64_t count;
   pit_index_faults *faults;
   uint32_t *seen; /* a zeroed bit for each number below the limit; NULL allows repeats */
 } pit_index_check;
@@ -52,7 +52,7 @@ PIT_INLINE void pit_mark_seen(const pit_index_check *check, uint32_t *word, int6
 PIT_INLINE void pit_check_index(const pit_index_check *check, int64_t place, int64_t index,
                                 pit_seen_window *window) {
   if (place < PIT_INDEX_SAMPLES && check->count > PIT_INDEX_SAMPLES) pit_sample_jump(check, place);
-  if (index < 0 || index >= check->limit) {
+  if (index < 0 || index >= check->indices.limit) {
     pit_raise(&check->faults->outside_from_end, (unsigned long long)(check->count - place));
   } else if (check->seen) {
     const int64_t number = index >> 5;

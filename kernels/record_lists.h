@@ -11,7 +11,7 @@
 
 enum { PIT_LIST_THREADS = 256, PIT_LIST_RECORDS = PIT_LIST_THREADS * PIT_WORDS_IN_FLIGHT };
 
-/* An entry is an index times PIT_LIST_RECORDS, plus its place in the block. */
+/* An entry has a record's number in the destination above that in the source, in 31 bits each. */
 #define PIT_NO_ENTRY (~0ULL)
 
 typedef struct {
@@ -33,9 +33,10 @@ PIT_INLINE void pit_list_records(pit_record_list *list, const pit_records_argume
   PIT_UNROLL
   for (uint32_t mine = 0; mine < PIT_WORDS_IN_FLIGHT; mine++) {
     const uint32_t place = at.thread + mine * PIT_LIST_THREADS;
-    const uint64_t number = (uint64_t)numbers[mine];
-    unsigned long long entry =
-        places[mine] == place ? number * PIT_LIST_RECORDS + place : PIT_NO_ENTRY;
+    const uint64_t number = (uint32_t)numbers[mine],
+                   walked = (uint32_t)((scatters ? move->src.first : move->dst.first) + start + place);
+    unsigned long long entry = scatters ? number << 32 | walked : walked << 32 | number;
+    if (places[mine] != place) entry = PIT_NO_ENTRY;
     if (!scatters) list->entries[place] = entry;
     if (!scatters || entry == PIT_NO_ENTRY) continue;
     entry = pit_exchange(&list->entries[number % PIT_LIST_RECORDS], entry);
@@ -44,36 +45,51 @@ PIT_INLINE void pit_list_records(pit_record_list *list, const pit_records_argume
   }
 }
 
+/* One side of a column, in terms that need only 32 bits for each word. */
+typedef struct {
+  char *first_word;
+  uint32_t tile_shift, gap_bytes; /* The gap is between two tiles. */
+} pit_listed_column;
+
+PIT_INLINE pit_listed_column pit_listed_side(const pit_records_arguments *move,
+                                             const pit_record_side *side, const pit_column *column) {
+  const pit_listed_column listed = {
+      side->block + column->offset_bytes * side->tile_records, side->tile_shift % 32,
+      (uint32_t)side->tile_records * (move->record_bytes - column->size_bytes)};
+  return listed;
+}
+
+PIT_INLINE char *pit_listed_word(pit_listed_column side, const pit_column *column, uint32_t number,
+                                 uint32_t byte) {
+  return side.first_word + (uint64_t)number * column->size_bytes +
+         (uint64_t)(number >> side.tile_shift) * side.gap_bytes + byte;
+}
+
 PIT_INLINE void pit_move_listed(const pit_record_list *list, const pit_records_arguments *move,
                                 const pit_column *column, pit_thread at, int word_bytes,
                                 bool scatters) {
   const uint32_t words =
       (PIT_LIST_RECORDS + (scatters ? list->displaced : 0)) * column->words.value;
-  const int64_t start =
-      (scatters ? move->src.first : move->dst.first) + (int64_t)at.block * PIT_LIST_RECORDS;
+  const pit_listed_column to = pit_listed_side(move, &move->dst, column),
+                          from = pit_listed_side(move, &move->src, column);
   PIT_NO_UNROLL
   for (uint32_t first = at.thread; first < words; first += PIT_LIST_RECORDS) {
     pit_chunk values[PIT_WORDS_IN_FLIGHT];
-    char *targets[PIT_WORDS_IN_FLIGHT];
+    uint32_t numbers[PIT_WORDS_IN_FLIGHT], bytes[PIT_WORDS_IN_FLIGHT];
     PIT_UNROLL
     for (uint32_t mine = 0; mine < PIT_WORDS_IN_FLIGHT; mine++) {
       const uint32_t word = first + mine * PIT_LIST_THREADS;
       uint32_t listed = word;
-      const uint32_t byte = pit_split32(&listed, column->words) * (uint32_t)word_bytes;
+      bytes[mine] = pit_split32(&listed, column->words) * (uint32_t)word_bytes;
       const unsigned long long entry =
           !scatters || word < words ? list->entries[listed] : PIT_NO_ENTRY;
-      const int64_t picked = (int64_t)(entry / PIT_LIST_RECORDS),
-                    walked = start + (int64_t)(entry % PIT_LIST_RECORDS);
-      targets[mine] = NULL;
-      values[mine] = pit_one_word(0);
-      if (entry == PIT_NO_ENTRY) continue;
-      targets[mine] = pit_column_address(move, &move->dst, column, scatters ? picked : walked) + byte;
-      values[mine] = pit_load(
-          pit_column_address(move, &move->src, column, scatters ? walked : picked) + byte, word_bytes);
+      numbers[mine] = (uint32_t)(entry >> 32);
+      values[mine] = numbers[mine] > INT32_MAX ? pit_one_word(0) : pit_load(pit_listed_word(from, column, (uint32_t)entry, bytes[mine]), word_bytes);
     }
     PIT_UNROLL
     for (uint32_t mine = 0; mine < PIT_WORDS_IN_FLIGHT; mine++)
-      if (targets[mine]) pit_store(targets[mine], values[mine], word_bytes);
+      if (numbers[mine] <= INT32_MAX)
+        pit_store(pit_listed_word(to, column, numbers[mine], bytes[mine]), values[mine], word_bytes);
   }
 }
 

@@ -21,6 +21,7 @@ typedef struct {
   const char *at;
   int32_t size_bytes;
   bool scattered; /* Neighbours among them mostly name records that lie far apart. */
+  int64_t limit;  /* which all are below, once they are checked */
 } pit_index_list;
 
 /* One side of a move. Its records are `first`, `first + 1`, ..., or those that `indices` lists. */
@@ -69,7 +70,7 @@ PIT_INLINE int64_t pit_load_index(const pit_index_list *list, int64_t place) {
 PIT_INLINE void pit_record_numbers(int64_t numbers[PIT_WORDS_IN_FLIGHT],
                                    const pit_record_side *side, int64_t start,
                                    const uint32_t places[PIT_WORDS_IN_FLIGHT]) {
-  const pit_index_list narrow = {side->indices.at, 4, false}, wide = {side->indices.at, 8, false};
+  const pit_index_list narrow = {side->indices.at, 4, false, 0}, wide = {side->indices.at, 8, false, 0};
   if (!side->indices.at) {
     PIT_UNROLL
     for (int mine = 0; mine < PIT_WORDS_IN_FLIGHT; mine++)

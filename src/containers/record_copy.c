@@ -103,19 +103,19 @@ static pit_status report_faults(const pit_index_faults *faults, const pit_index_
                   list->size_bytes == sizeof(int32_t) ? PIT_I32 : PIT_I64, 1, room, stream));
     return pit_fail(PIT_ERROR_RANGE,
                     "index %" PRId64 ": expected a record in [0, %" PRId64 "), found %" PRId64,
-                    place, check->limit, found);
+                    place, list->limit, found);
   }
   if (faults->repeated_plus_one == 0) return PIT_OK;
   return pit_fail(PIT_ERROR_OVERLAP, "expected distinct indices, found %llu more than once",
                   faults->repeated_plus_one - 1);
 }
 
-/* Refuses indices unless they are below `limit` and, for a destination, distinct. Also finds out
+/* Refuses indices unless they are below their limit and, for a destination, distinct. Also finds out
  * whether they are scattered. */
-static pit_status check_indices(pit_index_list *list, int64_t count, int64_t limit,
+static pit_status check_indices(pit_index_list *list, int64_t count,
                                 pit_side indexed, const pit_array *room, pit_stream stream) {
   PIT_TRY(pit_fill(room, PIT_I64, &(int64_t){0}, stream));
-  pit_index_check check = {*list, count, limit, room->data, NULL};
+  pit_index_check check = {*list, count, room->data, NULL};
   if (indexed == PIT_DST) check.seen = (uint32_t *)(check.faults + 1);
   if (pit_gpu_works_on(room)) {
     pit_launch launch;
@@ -163,8 +163,8 @@ static pit_status pick_through(const pit_array *row, int64_t copied_count,
   pit_record_end ends[] = {pit_end_of_table(tables[PIT_DST], 0),
                            pit_end_of_table(tables[PIT_SRC], 0)};
   pit_index_list *list = &ends[indexed].side.indices;
-  *list = (pit_index_list){numbers.data, (int32_t)PIT_DTYPE_BYTES(numbers.dtype), false};
-  PIT_TRY(check_indices(list, count, tables[indexed]->count, indexed, &room, stream));
+  *list = (pit_index_list){numbers.data, (int32_t)PIT_DTYPE_BYTES(numbers.dtype), false, tables[indexed]->count};
+  PIT_TRY(check_indices(list, count, indexed, &room, stream));
   return pit_transfer_records(&ends[PIT_DST], &ends[PIT_SRC], &tables[PIT_DST]->type, count,
                               stream);
 }

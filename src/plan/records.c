@@ -225,9 +225,12 @@ static void shape_groups(pit_launch *launch, pit_records_arguments *arguments) {
 
 static bool suits_lists(const pit_records_arguments *arguments) {
   enum { MOST_WORDS = 3 };
-  const pit_index_list *list =
-      arguments->dst.indices.at ? &arguments->dst.indices : &arguments->src.indices;
-  bool suits = list->at && !list->scattered && arguments->column_count > 1;
+  const bool scatters = arguments->dst.indices.at;
+  const pit_index_list *list = scatters ? &arguments->dst.indices : &arguments->src.indices;
+  const int64_t walked_stop = (scatters ? arguments->src.first : arguments->dst.first) + arguments->count;
+  bool suits = list->at && !list->scattered && arguments->column_count > 1 &&
+               pit_max(list->limit, walked_stop) <= INT32_MAX &&
+               arguments->record_bytes <= MAX_SECTIONED_RECORD_BYTES;
   for (uint32_t column = 0; column < arguments->column_count; column++)
     suits &= arguments->columns[column].words.value <= MOST_WORDS;
   return suits;
