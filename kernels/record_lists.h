@@ -72,12 +72,13 @@ PIT_INLINE void pit_move_listed(const pit_record_list *list, const pit_records_a
       (PIT_LIST_RECORDS + (scatters ? list->displaced : 0)) * column->words.value;
   const pit_listed_column to = pit_listed_side(move, &move->dst, column),
                           from = pit_listed_side(move, &move->src, column);
+  const uint32_t count = word_bytes < PIT_CHUNK_BYTES ? PIT_WORDS_IN_FLIGHT : 2;
   PIT_NO_UNROLL
-  for (uint32_t first = at.thread; first < words; first += PIT_LIST_RECORDS) {
+  for (uint32_t first = at.thread; first < words; first += count * PIT_LIST_THREADS) {
     pit_chunk values[PIT_WORDS_IN_FLIGHT];
     uint32_t numbers[PIT_WORDS_IN_FLIGHT], bytes[PIT_WORDS_IN_FLIGHT];
     PIT_UNROLL
-    for (uint32_t mine = 0; mine < PIT_WORDS_IN_FLIGHT; mine++) {
+    for (uint32_t mine = 0; mine < count; mine++) {
       const uint32_t word = first + mine * PIT_LIST_THREADS;
       uint32_t listed = word;
       bytes[mine] = pit_split32(&listed, column->words) * (uint32_t)word_bytes;
@@ -87,7 +88,7 @@ PIT_INLINE void pit_move_listed(const pit_record_list *list, const pit_records_a
       values[mine] = numbers[mine] > INT32_MAX ? pit_one_word(0) : pit_load(pit_listed_word(from, column, (uint32_t)entry, bytes[mine]), word_bytes);
     }
     PIT_UNROLL
-    for (uint32_t mine = 0; mine < PIT_WORDS_IN_FLIGHT; mine++)
+    for (uint32_t mine = 0; mine < count; mine++)
       if (numbers[mine] <= INT32_MAX)
         pit_store(pit_listed_word(to, column, numbers[mine], bytes[mine]), values[mine], word_bytes);
   }

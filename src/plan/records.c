@@ -13,8 +13,11 @@ enum {
   MAX_BATCH_BYTES = 16 << 10,
   BATCH_THREADS = 2 * PIT_SECTOR_BYTES, /* one for each byte of a batch's ragged ends */
   FEW_FIELDS = 16, /* Structs with more go by sections. Fields under 4 bytes count twice. */
-  SPLIT_SECTION_THREADS = 256,
-  JOIN_SECTION_THREADS = 128,
+  SECTION_THREADS = 256,
+  /* A block of a large move holds this many records of its section, within these sizes. */
+  SECTION_RECORDS = 128,
+  MIN_SECTIONS_BYTES = 32 << 10,
+  MAX_SECTIONS_BYTES = 47 << 10,
   SECTION_BYTES = 128,
   RAGGED_SECTION_BYTES = 512, /* where its ends are written as partial sectors */
   /* Offsets within a tile have 32 bits. */
@@ -186,8 +189,10 @@ static void shape_sections(pit_launch *launch, pit_records_arguments *arguments)
   int64_t widest_bytes = SECTION_BYTES / 2;
   for (int section = 0; section < arguments->section_count; section++)
     widest_bytes = pit_max(widest_bytes, arguments->sections[section].size_bytes);
-  size_batches(launch, arguments, MAX_BATCH_BYTES, widest_bytes);
-  launch->threads = holds_structs(arguments->src) ? SPLIT_SECTION_THREADS : JOIN_SECTION_THREADS;
+  int64_t batch_bytes = pit_min(pit_max(SECTION_RECORDS * widest_bytes, MIN_SECTIONS_BYTES), MAX_SECTIONS_BYTES);
+  int64_t spread_bytes = arguments->count * arguments->record_bytes / BLOCKS_WANTED;
+  size_batches(launch, arguments, pit_min(batch_bytes, pit_max(spread_bytes, MAX_BATCH_BYTES)), widest_bytes);
+  launch->threads = SECTION_THREADS;
   arguments->block_digit = pit_radix_of(arguments->section_count);
   launch->blocks *= arguments->section_count;
   launch->kernel =
