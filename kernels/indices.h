@@ -64,7 +64,9 @@ PIT_INLINE void pit_check_index(const pit_index_check *check, int64_t place, int
 }
 
 enum { PIT_CHECK_THREADS = 256, PIT_CHECK_TURNS = 4 };
-enum { PIT_CHECKED_INDICES = PIT_CHECK_THREADS * PIT_CHECK_TURNS * PIT_WORDS_IN_FLIGHT }; /* a block */
+enum {
+  PIT_CHECKED_INDICES = PIT_CHECK_THREADS * PIT_CHECK_TURNS * PIT_WORDS_IN_FLIGHT
+}; /* a block */
 
 PIT_INLINE void pit_check_block(const pit_index_check *check, int64_t first,
                                 pit_seen_window *window) {

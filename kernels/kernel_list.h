@@ -77,18 +77,18 @@
   X(SHORT_ROWS_F32, pit_reduce_arguments, pit_short_rows_body, PIT_F32)                            \
   X(SHORT_ROWS_F64, pit_reduce_arguments, pit_short_rows_body, PIT_F64)                            \
   X(RECORDS, pit_records_arguments, pit_records_body, 0)                                           \
-  X(GATHER_RECORDS, pit_records_arguments, pit_record_list_body, false) \
-  X(SCATTER_RECORDS, pit_records_arguments, pit_record_list_body, true)                               \
+  X(GATHER_RECORDS, pit_records_arguments, pit_record_list_body, false)                            \
+  X(SCATTER_RECORDS, pit_records_arguments, pit_record_list_body, true)                            \
   X(SPLIT_RECORDS, pit_records_arguments, pit_record_batch_body, true)                             \
   X(JOIN_RECORDS, pit_records_arguments, pit_record_batch_body, false)                             \
   X(SPLIT_SECTIONS, pit_records_arguments, pit_record_section_body, true)                          \
   X(JOIN_SECTIONS, pit_records_arguments, pit_record_section_body, false)                          \
   X(CHECK_INDICES, pit_index_check, pit_indices_body, 0)                                           \
-  X(TO_SURFACE_1, pit_surface_arguments, pit_to_surface_body, 1) \
-  X(TO_SURFACE_4, pit_surface_arguments, pit_to_surface_body, 4) \
-  X(FROM_SURFACE_1, pit_surface_arguments, pit_from_surface_body, 1) \
-  X(FROM_SURFACE_4, pit_surface_arguments, pit_from_surface_body, 4) \
-  PIT_PAIR_TILE_KERNELS(X) \
+  X(TO_SURFACE_1, pit_surface_arguments, pit_to_surface_body, 1)                                   \
+  X(TO_SURFACE_4, pit_surface_arguments, pit_to_surface_body, 4)                                   \
+  X(FROM_SURFACE_1, pit_surface_arguments, pit_from_surface_body, 1)                               \
+  X(FROM_SURFACE_4, pit_surface_arguments, pit_from_surface_body, 4)                               \
+  PIT_PAIR_TILE_KERNELS(X)                                                                         \
   PIT_CONVERT_KERNELS(X)                                                                           \
   X(CONVERT, pit_rows_arguments, pit_convert_any_body, 0)
 

@@ -15,9 +15,10 @@ constexpr int fewest_blocks = most_threads<Arguments> == 512      ? 4
                               : kernel == PIT_KERNEL_JOIN_RECORDS ? 8
                                                                   : 6;
 
-#define DEFINE_KERNEL(name, Arguments, body, variant) \
-  PIT_DEFINE_KERNEL(name, Arguments, body, variant, \
-                    __launch_bounds__(most_threads<Arguments>, (fewest_blocks<Arguments, PIT_KERNEL_##name>)))
+#define DEFINE_KERNEL(name, Arguments, body, variant)                                              \
+  PIT_DEFINE_KERNEL(                                                                               \
+      name, Arguments, body, variant,                                                              \
+      __launch_bounds__(most_threads<Arguments>, (fewest_blocks<Arguments, PIT_KERNEL_##name>)))
 PIT_MOVE_KERNELS(DEFINE_KERNEL)
 
 const void *pit_kernel_function(pit_kernel kernel) {

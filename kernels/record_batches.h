@@ -113,7 +113,8 @@ PIT_INLINE void pit_pass_words(const pit_batch_column *column, uint32_t first, i
   PIT_UNROLL
   for (int mine = 0; mine < count; mine++) {
     uint32_t word = first + (uint32_t)mine * at.threads, record = word;
-    uint32_t in_field = column->is_plain ? 0 : pit_split32(&record, column->words) * (uint32_t)word_bytes;
+    uint32_t in_field =
+        column->is_plain ? 0 : pit_split32(&record, column->words) * (uint32_t)word_bytes;
     uint32_t tiles = column->is_plain ? 0 : (column->in_tile + record) >> column->tile_shift;
     shared[mine] = pit_swizzled(at, column->struct_byte + record * column->record_bytes + in_field);
     global[mine] = column->first_word + (word * (uint32_t)word_bytes + tiles * column->gap_bytes);
@@ -167,14 +168,15 @@ PIT_INLINE void pit_pass_columns(const pit_records_arguments *move, const pit_re
   for (uint32_t number = held.first_column; number < held.stop_column; number += held.column_step) {
     const pit_column *whole = &move->columns[number];
     pit_batch_column column = {tile + whole->offset_bytes * side->tile_records +
-                                         whole->size_bytes * (batch->first - before_tile),
-                                     batch->records * whole->words.value,
-                                     batch->skew_bytes + whole->offset_bytes - held.offset_bytes,
-                                     held.size_bytes,
-                                     in_tile,
-                                     side->tile_shift % 32,
-                                     tile_records * (move->record_bytes - whole->size_bytes),
-                                     whole->words, false};
+                                   whole->size_bytes * (batch->first - before_tile),
+                               batch->records * whole->words.value,
+                               batch->skew_bytes + whole->offset_bytes - held.offset_bytes,
+                               held.size_bytes,
+                               in_tile,
+                               side->tile_shift % 32,
+                               tile_records * (move->record_bytes - whole->size_bytes),
+                               whole->words,
+                               false};
     if (tile_records == 0 && whole->words.value == 1) {
       column.is_plain = true;
       PIT_WITH_WORD_BYTES(whole, pit_pass_column(&column, &word, at, word_bytes, splits))
@@ -218,7 +220,8 @@ PIT_INLINE bool pit_record_section_body(const pit_records_arguments *move, pit_t
                                     0,
                                     0,
                                     move->record_bytes - held.size_bytes,
-                                    section->words, false};
+                                    section->words,
+                                    false};
   const bool loads = phase == 0;
   uint32_t word = at.thread;
   if (loads == (bool)splits) {

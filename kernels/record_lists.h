@@ -34,7 +34,8 @@ PIT_INLINE void pit_list_records(pit_record_list *list, const pit_records_argume
   for (uint32_t mine = 0; mine < PIT_WORDS_IN_FLIGHT; mine++) {
     const uint32_t place = at.thread + mine * PIT_LIST_THREADS;
     const uint64_t number = (uint32_t)numbers[mine],
-                   walked = (uint32_t)((scatters ? move->src.first : move->dst.first) + start + place);
+                   walked =
+                       (uint32_t)((scatters ? move->src.first : move->dst.first) + start + place);
     unsigned long long entry = scatters ? number << 32 | walked : walked << 32 | number;
     if (places[mine] != place) entry = PIT_NO_ENTRY;
     if (!scatters) list->entries[place] = entry;
@@ -52,7 +53,8 @@ typedef struct {
 } pit_listed_column;
 
 PIT_INLINE pit_listed_column pit_listed_side(const pit_records_arguments *move,
-                                             const pit_record_side *side, const pit_column *column) {
+                                             const pit_record_side *side,
+                                             const pit_column *column) {
   const pit_listed_column listed = {
       side->block + column->offset_bytes * side->tile_records, side->tile_shift % 32,
       (uint32_t)side->tile_records * (move->record_bytes - column->size_bytes)};
@@ -85,12 +87,16 @@ PIT_INLINE void pit_move_listed(const pit_record_list *list, const pit_records_a
       const unsigned long long entry =
           !scatters || word < words ? list->entries[listed] : PIT_NO_ENTRY;
       numbers[mine] = (uint32_t)(entry >> 32);
-      values[mine] = numbers[mine] > INT32_MAX ? pit_one_word(0) : pit_load(pit_listed_word(from, column, (uint32_t)entry, bytes[mine]), word_bytes);
+      values[mine] =
+          numbers[mine] > INT32_MAX
+              ? pit_one_word(0)
+              : pit_load(pit_listed_word(from, column, (uint32_t)entry, bytes[mine]), word_bytes);
     }
     PIT_UNROLL
     for (uint32_t mine = 0; mine < count; mine++)
       if (numbers[mine] <= INT32_MAX)
-        pit_store(pit_listed_word(to, column, numbers[mine], bytes[mine]), values[mine], word_bytes);
+        pit_store(pit_listed_word(to, column, numbers[mine], bytes[mine]), values[mine],
+                  word_bytes);
   }
 }
 

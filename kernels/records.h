@@ -70,7 +70,8 @@ PIT_INLINE int64_t pit_load_index(const pit_index_list *list, int64_t place) {
 PIT_INLINE void pit_record_numbers(int64_t numbers[PIT_WORDS_IN_FLIGHT],
                                    const pit_record_side *side, int64_t start,
                                    const uint32_t places[PIT_WORDS_IN_FLIGHT]) {
-  const pit_index_list narrow = {side->indices.at, 4, false, 0}, wide = {side->indices.at, 8, false, 0};
+  const pit_index_list narrow = {side->indices.at, 4, false, 0},
+                       wide = {side->indices.at, 8, false, 0};
   if (!side->indices.at) {
     PIT_UNROLL
     for (int mine = 0; mine < PIT_WORDS_IN_FLIGHT; mine++)

@@ -17,7 +17,7 @@ typedef struct {
 } pit_surface;
 
 typedef struct {
-  pit_rows rows; /* `dst` and `src` are both the memory; `slots` and `row_slots` count bricks */
+  pit_rows rows; /* `dst` is the memory, or NULL for zeros; `slots` and `row_slots` count bricks */
   int64_t row_stride, plane_stride;
   pit_surface surface;
   uint32_t first_row, first_plane; /* in the surface */
@@ -81,17 +81,19 @@ PIT_INLINE void pit_surface_store(pit_surface surface, pit_texel_place at, pit_c
 /* `slot->src_row` is the row in memory, whichever way it is copied. */
 PIT_INLINE pit_texel_place pit_find_texels(pit_slot *slot, const pit_surface_arguments *copy,
                                            pit_thread at, int grain, bool writes_surface) {
-  uint32_t plane = at.block * (PIT_ROWS_THREADS / PIT_BRICK_THREADS) + at.thread / PIT_BRICK_THREADS;
+  uint32_t plane =
+      at.block * (PIT_ROWS_THREADS / PIT_BRICK_THREADS) + at.thread / PIT_BRICK_THREADS;
   slot->live = plane < copy->rows.slots;
   const uint32_t column =
       pit_split32(&plane, copy->rows.row_slots) * PIT_BRICK_SLOTS + at.thread % PIT_BRICK_SLOTS;
   const uint32_t row = pit_split32(&plane, copy->bands) * PIT_BRICK_ROWS +
                        at.thread / PIT_BRICK_SLOTS % PIT_BRICK_ROWS;
   slot->live = slot->live && row < copy->height;
-  char *memory = copy->rows.dst + (slot->live ? plane * copy->plane_stride + row * copy->row_stride : 0);
+  char *memory = copy->rows.dst;
+  if (memory && slot->live) memory += plane * copy->plane_stride + row * copy->row_stride;
   pit_place_slot(slot, &copy->rows, writes_surface ? NULL : memory, column, PIT_CHUNK_BYTES, grain);
   slot->src_row = memory;
-  slot->dst = memory + (slot->live ? slot->start : 0);
+  if (!writes_surface && slot->live) slot->dst = memory + slot->start;
   const pit_texel_place place = {(int32_t)slot->start, (int32_t)(copy->first_row + row),
                                  (int32_t)(copy->first_plane + plane)};
   return place;
@@ -103,7 +105,8 @@ PIT_INLINE bool pit_to_surface_body(const pit_surface_arguments *copy, pit_threa
   (void)phase;
   pit_slot slot;
   pit_texel_place place = pit_find_texels(&slot, copy, at, grain, true);
-  const pit_window window = pit_load_window(&slot, copy->rows.src_span, grain);
+  pit_window window = {{0}, 0, slot.live};
+  if (slot.src_row) window = pit_load_window(&slot, copy->rows.src_span, grain);
   if (window.loaded && !slot.edge) {
     pit_surface_store(copy->surface, place, pit_window_chunk(&window), PIT_CHUNK_BYTES);
   } else if (window.loaded) {

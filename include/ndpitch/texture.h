@@ -46,7 +46,7 @@ enum {
 
 /** Read any field; only ndpitch's calls fill it. */
 typedef struct {
-  struct cudaArray *handle; /**< The `cudaArray_t`. */
+  struct cudaArray *handle;   /**< The `cudaArray_t`. */
   unsigned long long surface; /**< A `cudaSurfaceObject_t` over it, which is freed with it. */
   pit_dims shape;
   pit_dtype dtype;
@@ -67,7 +67,7 @@ PIT_API pit_status pit_texture_over_cuda_array(pit_texture *out, const pit_cuda_
 /** Waits for the GPU's work, destroys the texture and zeroes `*texture`. A zeroed one is fine. */
 PIT_API pit_status pit_texture_free(pit_texture *texture);
 
-/** Allocates on the current device. The texels are undefined until they are written. `*out` owns
+/** Allocates zeroed texels on the current device. `*out` owns
  *  the memory until `pit_cuda_array_free`. On failure `*out` is unchanged. */
 PIT_API pit_status pit_cuda_array_alloc(pit_cuda_array *out, pit_cuda_array_form form,
                                         pit_dtype dtype, pit_dims shape);

@@ -19,7 +19,7 @@ typedef struct {
   bool in_graph;                  /* allocated by a captured stream, so a graph may free it */
   bool poisoned;                  /* its padding is checked when it is freed */
   int64_t row_bytes, spare_bytes; /* as in pit_row_plan */
-  uint64_t surface; /* over a cudaArray */
+  uint64_t surface;               /* over a cudaArray */
   pit_allocator allocator;
 } pit_block;
 

@@ -16,11 +16,13 @@ static pit_status allocate(pit_cuda_array *out, pit_cuda_array_form form, pit_dt
     return pit_fail(PIT_ERROR_ARGUMENT, "expected a PIT_ARRAY_ form, found %d", form);
   pit_texels texels;
   pit_block block = {.space = PIT_DEVICE};
-  uint64_t allocation;
   PIT_TRY(pit_texels_of(&texels, dtype, shape, dimensions_of(form)));
   PIT_TRY(pit_device_make_array(&block, &texels, form == PIT_ARRAY_LAYERED));
-  PIT_TRY(pit_keep_object(&allocation, &block, pit_device_destroy_array));
-  *out = (pit_cuda_array){block.memory, block.surface, *shape, dtype, form, block.device, allocation};
+  pit_cuda_array array = {block.memory, block.surface, *shape, dtype, form, block.device, 0};
+  pit_status status = pit_device_zero_array(&array);
+  if (status != PIT_OK) return pit_first_failure(status, pit_device_destroy_array(&block));
+  PIT_TRY(pit_keep_object(&array.allocation, &block, pit_device_destroy_array));
+  *out = array;
   return PIT_OK;
 }
 
@@ -62,7 +64,8 @@ static pit_status copy_rows(const transfer *work, int64_t start, const pit_array
 }
 
 /* pit_copy does the rest, a slab at a time. */
-static pit_status copy_slabs(const transfer *work, const pit_array *view, const pit_array *scratch) {
+static pit_status copy_slabs(const transfer *work, const pit_array *view,
+                             const pit_array *scratch) {
   int64_t extent = view->shape.at[0], step = scratch->shape.at[0];
   for (int64_t start = 0; start < extent; start += step) {
     int64_t count = pit_min(step, extent - start);

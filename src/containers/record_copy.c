@@ -110,10 +110,10 @@ static pit_status report_faults(const pit_index_faults *faults, const pit_index_
                   faults->repeated_plus_one - 1);
 }
 
-/* Refuses indices unless they are below their limit and, for a destination, distinct. Also finds out
- * whether they are scattered. */
-static pit_status check_indices(pit_index_list *list, int64_t count,
-                                pit_side indexed, const pit_array *room, pit_stream stream) {
+/* Refuses indices unless they are below their limit and, for a destination, distinct. Also finds
+ * out whether they are scattered. */
+static pit_status check_indices(pit_index_list *list, int64_t count, pit_side indexed,
+                                const pit_array *room, pit_stream stream) {
   PIT_TRY(pit_fill(room, PIT_I64, &(int64_t){0}, stream));
   pit_index_check check = {*list, count, room->data, NULL};
   if (indexed == PIT_DST) check.seen = (uint32_t *)(check.faults + 1);
@@ -163,7 +163,8 @@ static pit_status pick_through(const pit_array *row, int64_t copied_count,
   pit_record_end ends[] = {pit_end_of_table(tables[PIT_DST], 0),
                            pit_end_of_table(tables[PIT_SRC], 0)};
   pit_index_list *list = &ends[indexed].side.indices;
-  *list = (pit_index_list){numbers.data, (int32_t)PIT_DTYPE_BYTES(numbers.dtype), false, tables[indexed]->count};
+  *list = (pit_index_list){numbers.data, (int32_t)PIT_DTYPE_BYTES(numbers.dtype), false,
+                           tables[indexed]->count};
   PIT_TRY(check_indices(list, count, indexed, &room, stream));
   return pit_transfer_records(&ends[PIT_DST], &ends[PIT_SRC], &tables[PIT_DST]->type, count,
                               stream);

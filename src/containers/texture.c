@@ -41,7 +41,8 @@ static pit_status find_rows(pit_pitched_geometry *geometry, const pit_array *vie
   pit_array texels = *view;
   if (view->shape.rank > 2)
     PIT_TRY(channels == 1 ? pit_select(&texels, view, 2, 0)
-                          : pit_reinterpret(&texels, view, PIT_OPAQUE(channels * PIT_DTYPE_BYTES(view->dtype))));
+                          : pit_reinterpret(&texels, view,
+                                            PIT_OPAQUE(channels * PIT_DTYPE_BYTES(view->dtype))));
   return pit_to_pitched(geometry, &texels);
 }
 

@@ -71,6 +71,7 @@ pit_status pit_device_destroy_texture(const pit_block *block) { return absent();
 pit_status pit_device_make_array(pit_block *block, const pit_texels *texels, bool layered) {
   return absent();
 }
+pit_status pit_device_zero_array(const pit_cuda_array *array) { return absent(); }
 pit_status pit_device_destroy_array(const pit_block *block) { return absent(); }
 
 pit_status pit_device_encode_tensor_map(struct CUtensorMap_st *out, const pit_tensor_plan *plan,

@@ -23,7 +23,8 @@ pit_status pit_copy_with_cuda(const pit_cuda_copy *copy, enum cudaMemcpyKind kin
  * would take a kind of edge that some of CUDA's graph calls refuse. Kernels that the driver
  * makes from the PTX of an older GPU do not wait for their turn. Surfaces are coherent only from
  * one whole kernel to the next. */
-static pit_status may_start_early(bool *early, pit_kernel kernel, int ptx_version, const pit_lane *lane) {
+static pit_status may_start_early(bool *early, pit_kernel kernel, int ptx_version,
+                                  const pit_lane *lane) {
   bool captured;
   *early = ptx_version >= AWAITING_PTX_VERSION &&
            (kernel < PIT_KERNEL_TO_SURFACE_1 || kernel > PIT_KERNEL_FROM_SURFACE_4);

@@ -1,6 +1,8 @@
 #include "device/texture.h"
 
 #include "device/context.h"
+#include "device/launch.h"
+#include "plan/surfaces.h"
 
 #include <string.h>
 
@@ -141,6 +143,18 @@ static pit_status make_array(pit_lane *lane, pit_block *block, const pit_texels 
 
 pit_status pit_device_make_array(pit_block *block, const pit_texels *texels, bool layered) {
   PIT_IN_LANE(PIT_ANY_DEVICE, NULL, make_array(&lane, block, texels, layered));
+}
+
+static pit_status zero_array(pit_lane *lane, const pit_cuda_array *array) {
+  pit_launch launch;
+  pit_plan_surface_zeros(&launch, array);
+  PIT_TRY(pit_context_stream(&lane->stream, lane));
+  PIT_TRY(pit_launch_now(lane, &launch));
+  return PIT_CUDA(cudaStreamSynchronize(lane->stream));
+}
+
+pit_status pit_device_zero_array(const pit_cuda_array *array) {
+  PIT_IN_LANE(array->device, NULL, zero_array(&lane, array));
 }
 
 static pit_status destroy(pit_lane *lane, const pit_block *block, bool is_texture) {

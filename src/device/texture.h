@@ -32,4 +32,7 @@ pit_status pit_device_destroy_texture(const pit_block *block);
 pit_status pit_device_make_array(pit_block *block, const pit_texels *texels, bool layered);
 pit_status pit_device_destroy_array(const pit_block *block);
 
+/* On return the zeros are there for every stream. */
+pit_status pit_device_zero_array(const pit_cuda_array *array);
+
 #endif

@@ -189,9 +189,11 @@ static void shape_sections(pit_launch *launch, pit_records_arguments *arguments)
   int64_t widest_bytes = SECTION_BYTES / 2;
   for (int section = 0; section < arguments->section_count; section++)
     widest_bytes = pit_max(widest_bytes, arguments->sections[section].size_bytes);
-  int64_t batch_bytes = pit_min(pit_max(SECTION_RECORDS * widest_bytes, MIN_SECTIONS_BYTES), MAX_SECTIONS_BYTES);
+  int64_t batch_bytes =
+      pit_min(pit_max(SECTION_RECORDS * widest_bytes, MIN_SECTIONS_BYTES), MAX_SECTIONS_BYTES);
   int64_t spread_bytes = arguments->count * arguments->record_bytes / BLOCKS_WANTED;
-  size_batches(launch, arguments, pit_min(batch_bytes, pit_max(spread_bytes, MAX_BATCH_BYTES)), widest_bytes);
+  size_batches(launch, arguments, pit_min(batch_bytes, pit_max(spread_bytes, MAX_BATCH_BYTES)),
+               widest_bytes);
   launch->threads = SECTION_THREADS;
   arguments->block_digit = pit_radix_of(arguments->section_count);
   launch->blocks *= arguments->section_count;
@@ -232,7 +234,8 @@ static bool suits_lists(const pit_records_arguments *arguments) {
   enum { MOST_WORDS = 3 };
   const bool scatters = arguments->dst.indices.at;
   const pit_index_list *list = scatters ? &arguments->dst.indices : &arguments->src.indices;
-  const int64_t walked_stop = (scatters ? arguments->src.first : arguments->dst.first) + arguments->count;
+  const int64_t walked_stop =
+      (scatters ? arguments->src.first : arguments->dst.first) + arguments->count;
   bool suits = list->at && !list->scattered && arguments->column_count > 1 &&
                pit_max(list->limit, walked_stop) <= INT32_MAX &&
                arguments->record_bytes <= MAX_SECTIONED_RECORD_BYTES;
@@ -246,7 +249,8 @@ static void shape_lists(pit_launch *launch, pit_records_arguments *arguments) {
   launch->kernel = scatters ? PIT_KERNEL_SCATTER_RECORDS : PIT_KERNEL_GATHER_RECORDS;
   launch->blocks = (uint32_t)pit_ceil_div(arguments->count, PIT_LIST_RECORDS);
   launch->threads = PIT_LIST_THREADS;
-  launch->shared_bytes = scatters ? sizeof(pit_record_list) : offsetof(pit_record_list, entries[PIT_LIST_RECORDS]);
+  launch->shared_bytes =
+      scatters ? sizeof(pit_record_list) : offsetof(pit_record_list, entries[PIT_LIST_RECORDS]);
 }
 
 static void set_arguments(pit_launch *launch, const void *arguments, size_t size_bytes) {

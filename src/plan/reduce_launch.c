@@ -38,8 +38,9 @@ static void add_axis(pit_reduce_arguments *arguments, const pit_job_axis *along,
 }
 
 /* Along a row that is reduced, slabs are as wide as a warp and repeat, so that a warp reads one
- * run at each step; for wide elements half a warp, which leaves fewer slots idle at the row's end. Slabs of a long axis start as aligned as the axis does, and those of
- * a shorter one whole words apart. */
+ * run at each step; for wide elements half a warp, which leaves fewer slots idle at the row's end.
+ * Slabs of a long axis start as aligned as the axis does, and those of a shorter one whole words
+ * apart. */
 static void add_cut_axis(pit_reduce_arguments *arguments, const pit_job_axis *axis, bool is_row) {
   enum { ALIGNED_ELEMENTS = 128, LONG_SLAB = 32 * ALIGNED_ELEMENTS, WIDE_SLAB = 8, WIDE_BYTES = 8 };
   int64_t width = pit_ceil_div(axis->extent, PIT_REDUCE_SLOTS);

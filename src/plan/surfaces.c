@@ -29,7 +29,8 @@ void pit_plan_surface_copy(pit_launch *launch, const pit_cuda_array *array, int6
                            const pit_array *view, bool writes_array) {
   const int row_axis = row_axis_of(array->form);
   const int64_t run_bytes = run_bytes_of(view, array->form), height = view->shape.at[row_axis];
-  const int64_t row_stride = stride_of(view, row_axis), plane_stride = stride_of(view, row_axis - 1);
+  const int64_t row_stride = stride_of(view, row_axis),
+                plane_stride = stride_of(view, row_axis - 1);
   const int64_t stride_bits = row_stride | plane_stride;
   const int64_t grain = (pit_address(view->data) | stride_bits | run_bytes) % 4 == 0 ? 4 : 1;
   const pit_row_parts parts = writes_array ? pit_split_row(NULL, run_bytes)
@@ -43,7 +44,6 @@ void pit_plan_surface_copy(pit_launch *launch, const pit_cuda_array *array, int6
   pit_array_span(view, &low, &high);
   const pit_surface_arguments arguments = {
       .rows = {.dst = view->data,
-               .src = view->data,
                .src_span = {(uintptr_t)(pit_address(view->data) + low),
                             (uintptr_t)(pit_address(view->data) + high)},
                .run_bytes = run_bytes,
@@ -63,4 +63,10 @@ void pit_plan_surface_copy(pit_launch *launch, const pit_cuda_array *array, int6
   launch->threads = PIT_ROWS_THREADS;
   launch->shared_bytes = 0;
   memcpy(&launch->arguments, &arguments, sizeof arguments);
+}
+
+void pit_plan_surface_zeros(pit_launch *launch, const pit_cuda_array *array) {
+  pit_array nothing = {.shape = array->shape, .dtype = array->dtype};
+  (void)pit_set_c_strides(&nothing, 0); /* The shape has been checked. */
+  pit_plan_surface_copy(launch, array, 0, &nothing, true);
 }

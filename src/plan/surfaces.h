@@ -11,4 +11,6 @@ bool pit_has_texel_rows(const pit_array *view, pit_cuda_array_form form);
 void pit_plan_surface_copy(pit_launch *launch, const pit_cuda_array *array, int64_t start,
                            const pit_array *view, bool writes_array);
 
+void pit_plan_surface_zeros(pit_launch *launch, const pit_cuda_array *array);
+
 #endif

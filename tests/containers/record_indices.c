@@ -75,7 +75,8 @@ TEST_SPACES(scatters_of_many_blocks_reach_every_record) {
     ASSERT_OK(pit_records_read(&structs, &dst, 0, NULL));
     int64_t wrong = 0;
     for (int64_t i = 0; i < COUNT; i++)
-      wrong += next_of(links[i].number, *step) != i || links[i].next != i || links[i].wide_next != i;
+      wrong +=
+          next_of(links[i].number, *step) != i || links[i].next != i || links[i].wide_next != i;
     ASSERT_EQ(wrong, 0);
     ASSERT_OK(pit_records_free(&dst));
     ASSERT_OK(pit_records_free(&src));

@@ -51,7 +51,8 @@ static void read_with_cuda(void *dense, const pit_cuda_array *array) {
 /* Rows that start at any byte, which one kernel moves. */
 static pit_array random_rows(watched *memory, pit_space space, const pit_cuda_array *array) {
   const int x = array->form == PIT_ARRAY_2D ? 1 : 2;
-  const int64_t unit_bytes = 1 << 2 * random_between(0, 2), offset = unit_bytes * random_between(0, 31);
+  const int64_t unit_bytes = 1 << 2 * random_between(0, 2),
+                offset = unit_bytes * random_between(0, 31);
   int64_t strides[PIT_MAX_RANK], span = PIT_DTYPE_BYTES(array->dtype);
   for (int axis = array->shape.rank - 1; axis >= 0; axis--) {
     strides[axis] = span + (axis < x ? unit_bytes * random_between(0, 9) : 0);
@@ -94,6 +95,25 @@ TEST_SPACES(cuda_arrays_take_and_give_any_view) {
   }
   pit_limits = usual;
   end_stream(stream);
+}
+
+TEST(a_new_cuda_array_holds_zeros) {
+  FOR_CASES (30) {
+    watched texels;
+    pit_array dense;
+    pit_cuda_array array = random_cuda_array(&texels, &dense);
+    const pit_cuda_array_form form = array.form;
+    ASSERT_OK(pit_copy_to_cuda_array(&array, &dense, NULL)); /* for the next to inherit */
+    ASSERT_OK(pit_cuda_array_free(&array));
+    ASSERT_OK(pit_cuda_array_alloc(&array, form, dense.dtype, dense.shape));
+    read_with_cuda(texels.data, &array);
+    int64_t others = 0;
+    for (int64_t byte = 0; byte < naive_count(dense.shape) * PIT_DTYPE_BYTES(dense.dtype); byte++)
+      others += texels.data[byte] != 0;
+    ASSERT_EQ(others, 0);
+    ASSERT_OK(pit_cuda_array_free(&array));
+    watch_end(&texels);
+  }
 }
 
 TEST(copies_of_cuda_arrays_are_checked_and_captured) {

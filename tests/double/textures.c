@@ -40,7 +40,9 @@ cudaError_t texture_attribute(int *value, enum cudaDeviceAttr attribute) {
 cudaError_t cudaMalloc3DArray(cudaArray_t *array, const struct cudaChannelFormatDesc *format,
                               struct cudaExtent extent, unsigned flags) {
   REQUIRE(extent.depth > 0 || !(flags & cudaArrayLayered), cudaErrorInvalidValue);
-  const pit_cuda_array_form form = flags & cudaArrayLayered ? PIT_ARRAY_LAYERED : extent.depth > 0 ? PIT_ARRAY_3D : PIT_ARRAY_2D;
+  const pit_cuda_array_form form = flags & cudaArrayLayered ? PIT_ARRAY_LAYERED
+                                   : extent.depth > 0       ? PIT_ARRAY_3D
+                                                            : PIT_ARRAY_2D;
   if (extent.depth == 0) extent.depth = 1;
   struct cudaArray made = {NULL, (size_t)(format->x + format->y + format->z + format->w) / 8,
                            extent, form, false};
@@ -78,7 +80,8 @@ char *pit_double_texels(pit_surface surface, pit_texel_place at, int bytes) {
       (size_t)at.byte + (size_t)bytes > row_bytes || (size_t)at.row >= array->extent.height ||
       (size_t)at.plane >= array->extent.depth)
     runtime_violation("%d bytes at (%d, %d, %d) of a surface", bytes, at.plane, at.row, at.byte);
-  return (char *)array->texels + ((size_t)at.plane * array->extent.height + (size_t)at.row) * pitch_of(array) + at.byte;
+  return (char *)array->texels +
+         ((size_t)at.plane * array->extent.height + (size_t)at.row) * pitch_of(array) + at.byte;
 }
 
 cudaError_t cudaMemcpy3DAsync(const struct cudaMemcpy3DParms *copy, cudaStream_t stream) {
