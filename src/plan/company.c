@@ -58,9 +58,9 @@ static int64_t share_rows(pit_launch *launch, const pit_move *moves, int64_t cou
 
 /* `batches` are the open ones: a plain one, and one that converts. */
 static pit_status plan_in_company(pit_launch batches[2], const pit_move *move, pit_link link,
-                                  pit_launch_sink sink) {
+                                  bool for_table, pit_launch_sink sink) {
   pit_launch rows, *batch = &batches[pit_move_converts(move)];
-  if (!joins_batch(move, link) || !pit_plan_for_batch(&rows, move, link))
+  if (!(for_table || joins_batch(move, link)) || !pit_plan_for_batch(&rows, move, link))
     return pit_plan_alone(move, link, sink);
   if (pit_add_to_batch(batch, &rows)) return PIT_OK;
   PIT_TRY(sink.take(sink.context, batch));
@@ -75,10 +75,10 @@ pit_status pit_plan_launches(const pit_move *moves, int64_t count, pit_link link
   pit_launch batches[2], joint;
   for (int kind = 0; kind < 2; kind++) pit_begin_batch(&batches[kind], kind);
   for (int64_t done = 0, shared; done < count; done += pit_max(shared, 1)) {
-    shared = share_tiles(&joint, moves + done, count - done, link);
+    shared = for_table ? 0 : share_tiles(&joint, moves + done, count - done, link);
     if (shared == 0 && !for_table) shared = share_rows(&joint, moves + done, count - done, link);
     PIT_TRY(shared > 0 ? sink.take(sink.context, &joint)
-                       : plan_in_company(batches, moves + done, link, sink));
+                       : plan_in_company(batches, moves + done, link, for_table, sink));
   }
   for (int kind = 0; kind < 2; kind++)
     if (batches[kind].blocks > 0) PIT_TRY(sink.take(sink.context, &batches[kind]));

@@ -41,8 +41,8 @@ typedef struct {
 /* Which side of a move the GPU reaches over a link: pinned memory, or another GPU's. */
 typedef enum { PIT_LINK_NONE, PIT_LINK_DST, PIT_LINK_SRC } pit_link;
 
-/* Launches for moves that may run in any order, and whose sides do not overlap. A caller that
- * joins batches into a table has no use for series. */
+/* Launches for moves that may run in any order, and whose sides do not overlap. For a caller that
+ * joins batches into a table, every move that one launch can hold goes into a batch. */
 pit_status pit_plan_launches(const pit_move *moves, int64_t count, pit_link link, bool for_table,
                              pit_launch_sink sink);
 

@@ -1,6 +1,8 @@
 /* The reference is the single-process halo fill of the global array. */
 #include "kernel.h"
+#include "mpi/boxes.h"
 #include "mpi/plan.h"
+#include "plan/limits.h"
 #include "ranks.h"
 
 enum { MAX_FIELDS = 3 };
@@ -245,12 +247,20 @@ TEST(no_kernel_writes_what_may_be_constant_memory) {
 TEST_EACH(packing_and_unpacking_are_one_launch_each, staged, 2) {
   pit_mpi_decomposition parts = chosen_parts(PIT_DIMS(40, 38, 36));
   pit_array blocks[4];
-  for (int number = 0; number < COUNT_OF(blocks); number++)
+  for (int number = 0; number < 3; number++)
     blocks[number] = block_with_halo(&parts, PIT_DEVICE, PIT_DIMS(2, 2, 2));
+  pit_mpi_decomposition reversed = parts;
+  reversed.block.shape = pit_mpi_permuted(&parts.block.shape, &PIT_DIMS(2, 1, 0));
+  blocks[3] = block_with_halo(&reversed, PIT_DEVICE, PIT_DIMS(2, 2, 2));
+  ASSERT_OK(pit_permute(&blocks[3], &blocks[3], PIT_DIMS(2, 1, 0)));
   pit_mpi_sizes.unstaged_bytes = staged ? 0 : INT64_MAX;
   setenv("NDPITCH_MPI_CUDA_AWARE", "0", 1);
   pit_mpi_plan *plan;
+  /* By these limits every box is large. The last block's are also transposed on their way. */
+  const pit_limit_table usual = pit_limits;
+  pit_limits.batch_bytes = pit_limits.tile_bytes = 64;
   ASSERT_OK(pit_mpi_plan_halo(&plan, blocks, COUNT_OF(blocks), &parts, &periodic));
+  pit_limits = usual;
   int64_t allocations = double_count().allocations,
           tables = double_kernel_launches(PIT_KERNEL_TABLE);
   int64_t launches = double_count().launches, transfers = double_count().transfers;
