@@ -145,6 +145,10 @@ static pit_mpi_place in_buffer(const pit_array *buffer, int64_t offset_bytes) {
 
 pit_mpi_place pit_mpi_mailbox(const pit_mpi_plan *plan, const pit_mpi_link *link,
                               pit_direction direction, int slot) {
+  if (plan->may_trade && link->shared[PIT_OUT] && link->shared[PIT_IN] && slot == 1) {
+    direction = direction == PIT_OUT ? PIT_IN : PIT_OUT;
+    slot = 0;
+  }
   const pit_mpi_side *side = &plan->sides[direction];
   if (direction == PIT_OUT && plan->outbox.memory)
     return in_segment(&plan->outbox, slot, link->offset_bytes[PIT_OUT]);

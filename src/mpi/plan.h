@@ -4,6 +4,9 @@
  * A peer on this node reads straight from the outbox, and its message is then an empty signal. No
  * acknowledgement is needed: the outbox has two slots, used in turn, and a rank sends message n
  * only after it has unpacked message n - 1. So message n also says that the slot of n - 1 is free.
+ *
+ * Two CPUs that send both ways trade places instead: each packs message n where it has just read
+ * message n - 1. Those lines are in its cache, so they change cores once a message and not twice.
  */
 #ifndef PIT_MPI_PLAN_H
 #define PIT_MPI_PLAN_H
@@ -51,6 +54,7 @@ struct pit_mpi_plan {
   MPI_Comm comm;       /* its own, so that plans in flight together cannot mix their messages */
   pit_traffic traffic; /* but for its models, which are only for planning */
   bool may_share;
+  bool may_trade; /* No rank has a GPU, which might pack while it is still unpacking. */
   bool pulls; /* Two rounds of signals say "you may read my array" and "I have read yours". */
   pit_mpi_link *links;
   int link_count;

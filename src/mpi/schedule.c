@@ -143,6 +143,7 @@ static pit_status choose_rounds(pit_mpi_plan *plan) {
   plan->stores = streams ? PIT_STORES_STREAMED : PIT_STORES_CACHED;
   if (!plan->traffic.runs_once) PIT_TRY(spans_nodes(&most[FAR], plan->comm));
   PIT_TRY(agree_on_most(most, FACT_COUNT, plan->comm));
+  plan->may_trade = !most[GPU] && !plan->pulls;
   plan->round_count = plan->pulls ? 2 : 1;
   if (plan->pulls || (plan->traffic.is_halo && (most[GPU] || most[FAR]))) return PIT_OK;
   int64_t round_bytes =
@@ -173,13 +174,17 @@ int64_t pit_mpi_link_bytes(const pit_mpi_plan *plan, const pit_mpi_link *link,
 
 static pit_status measure(pit_mpi_plan *plan) {
   size_t message_count = 0;
-  for (pit_mpi_link *link = plan->links; link < plan->links + plan->link_count; link++)
+  for (pit_mpi_link *link = plan->links; link < plan->links + plan->link_count; link++) {
+    int64_t *bytes = link->first_bytes;
     for (pit_direction direction = 0; direction < PIT_DIRECTIONS; direction++) {
-      link->first_bytes[direction] = pit_mpi_link_bytes(plan, link, direction, 0);
+      bytes[direction] = pit_mpi_link_bytes(plan, link, direction, 0);
       link->offset_bytes[direction] = plan->sides[direction].size_bytes;
-      plan->sides[direction].size_bytes += link->first_bytes[direction];
-      message_count += (size_t)(link->first_bytes[direction] / pit_mpi_sizes.message_bytes) + 1;
+      plan->sides[direction].size_bytes += bytes[direction];
+      message_count += (size_t)(bytes[direction] / pit_mpi_sizes.message_bytes) + 1;
     }
+    if (plan->may_trade && bytes[PIT_OUT] > 0) /* The peer's messages must fit there too. */
+      plan->sides[PIT_OUT].size_bytes += pit_max(bytes[PIT_IN] - bytes[PIT_OUT], 0);
+  }
   return reserve_requests(plan, message_count);
 }
 

@@ -67,6 +67,44 @@ TEST(any_decomposition_becomes_any_other) {
   }
 }
 
+/* Rank 0 holds most rows, so it sends each peer far more than it gets back. With many rounds or
+ * with one, nothing but their messages keeps the ranks in step. */
+TEST_EACH(cpus_pack_where_they_have_just_unpacked, tiny, 2) {
+  enum { STEPS = 5, ROWS = 200 };
+  int64_t cuts[MAX_TEST_RANKS + 1] = {0};
+  for (int place = 1; place <= rank_count; place++) cuts[place] = ROWS - rank_count + place;
+  pit_array whole = random_whole(PIT_F64, PIT_DIMS(STEPS, ROWS, 3 * rank_count)), of_step;
+  ASSERT_OK(pit_select(&of_step, &whole, 0, 0));
+  pit_mpi_decomposition rows, columns;
+  ASSERT_OK(
+      pit_mpi_decompose(&rows, MPI_COMM_WORLD, of_step.shape,
+                        &(pit_mpi_grid_options){.grid = PIT_DIMS(rank_count, 1), .cuts = {cuts}}));
+  ASSERT_OK(pit_mpi_decompose(&columns, MPI_COMM_WORLD, of_step.shape,
+                              &(pit_mpi_grid_options){.grid = PIT_DIMS(1, rank_count)}));
+  test_block src = random_block(&rows, PIT_HOST, PIT_F64);
+  test_block dst = random_block(&columns, PIT_HOST, PIT_F64);
+  choose_sizes(tiny);
+  setenv("NDPITCH_MPI_SHARED_MEMORY", "1", 1);
+  pit_mpi_plan *plan;
+  ASSERT_OK(
+      pit_mpi_plan_redistribute(&plan, &dst.array, &columns, &src.array, &rows, PIT_DIMS(0, 1)));
+  for (const pit_mpi_link *link = plan->links; link < plan->links + plan->link_count; link++)
+    for (int slot = 0; slot < PIT_SLOTS; slot++)
+      ASSERT(pit_mpi_mailbox(plan, link, PIT_OUT, slot).data ==
+             pit_mpi_mailbox(plan, link, PIT_IN, 1 - slot).data);
+  for (int step = 0; step < STEPS; step++) {
+    ASSERT_OK(pit_select(&of_step, &whole, 0, step));
+    store_part(&src, &of_step, &rows);
+    expect_part(&dst, &of_step, &columns);
+    ASSERT_OK(pit_mpi_run(plan, NULL));
+    ASSERT_AS_EXPECTED(&dst.memory);
+  }
+  pit_mpi_plan_destroy(plan);
+  check_and_free(&src);
+  check_and_free(&dst);
+  ASSERT_OK(pit_free(&whole));
+}
+
 TEST(scatter_and_gather_match_the_whole) {
   FOR_CASES (12) {
     cut_table cuts;
