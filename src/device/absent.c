@@ -37,6 +37,7 @@ pit_status pit_scratch_take(char **memory, int64_t size_bytes, int device, pit_s
   return absent();
 }
 pit_status pit_scratch_return(char *memory, int device, pit_stream stream) { return absent(); }
+pit_status pit_device_load_kernels(int device) { return absent(); }
 pit_status pit_device_reserve(const pit_group *group) { return absent(); }
 pit_status pit_device_run(const pit_route *route, const pit_move *moves, int64_t count,
                           pit_stream stream) {

@@ -75,6 +75,10 @@ pit_status pit_context_kernels(int *ptx_version, pit_lane *lane) {
   return PIT_OK;
 }
 
+pit_status pit_device_load_kernels(int device) {
+  PIT_IN_LANE(device, NULL, pit_context_kernels(&(int){0}, &lane));
+}
+
 bool pit_context_was_used(int device) { return latest_ids[device] != 0; }
 
 /* CUDA refuses a wait for the device while any thread captures a graph, and spoils that graph. */

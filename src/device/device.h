@@ -64,6 +64,9 @@ pit_status pit_scratch_return(char *memory, int device, pit_stream stream);
 
 pit_status pit_device_trim(void);
 
+/* Loads the kernels now, which the first launch would do, and which takes memory. */
+pit_status pit_device_load_kernels(int device);
+
 /* Makes the staging memory that running the group will need, if any. */
 pit_status pit_device_reserve(const pit_group *group);
 

@@ -131,7 +131,11 @@ pit_status pit_run_stages(const pit_stage *stages, int64_t count, pit_stream str
   if (count > 1 && uses_cuda && !one_gpu)
     PIT_TRY(pit_device_refuse_capture(stream, "copies that involve the CPU or several GPUs"));
   /* Once a stage has overwritten something, a lack of memory would lose it. */
-  for (int64_t later = 1; later < count && !one_gpu; later++)
-    if (!pit_on_cpu(&stages[later].group.route)) PIT_TRY(pit_device_reserve(&stages[later].group));
+  for (int64_t next = 0; (count > 1 || overlaps) && next < (one_gpu ? 1 : count); next++) {
+    const pit_group *group = &stages[next].group;
+    if (pit_on_cpu(&group->route)) continue;
+    PIT_TRY(pit_device_load_kernels(group->route.device));
+    if (next > 0) PIT_TRY(pit_device_reserve(group));
+  }
   return overlaps ? run_with_scratch(stages, count, stream) : run_each(stages, count, NULL, stream);
 }

@@ -93,6 +93,17 @@ TEST(every_kernel_is_loaded_once_in_each_life_of_a_device) {
   }
 }
 
+TEST(without_kernels_nothing_is_written) {
+  watched memory;
+  pit_array rows = dense_view(&memory, PIT_DEVICE, PIT_F32, PIT_DIMS(2, 90));
+  pit_array first = selected(rows, 0, 0), second = selected(rows, 0, 1);
+  pit_array dst[] = {first, second}, src[] = {second, flipped(first, 0)};
+  double_fail("cudaFuncGetAttributes", 0, INT64_MAX);
+  ASSERT_REFUSED(pit_copy_many(dst, src, 2, NULL), PIT_ERROR_CUDA, "loading the kernels");
+  ASSERT_AS_EXPECTED(&memory);
+  watch_end(&memory);
+}
+
 TEST(the_pool_never_waits_and_keeps_memory_until_trimmed) {
   pit_array array;
   pit_stream stream = new_stream();
