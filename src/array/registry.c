@@ -153,6 +153,17 @@ bool pit_registry_next(pit_allocation *out, uint32_t *cursor) {
   return found;
 }
 
+void pit_registry_renew(uint64_t *handle) {
+  slot *found;
+  acquire();
+  /* The last generation stays, since the next would bring old handles back to life. */
+  if (find_live(&found, *handle) == PIT_OK && found->generation != UINT32_MAX) {
+    *handle = (uint64_t)(found->generation += 2) << 32 | (uint32_t)*handle;
+    found->allocation.layout.array.allocation = *handle;
+  }
+  release();
+}
+
 pit_status pit_registry_remove(uint64_t handle) {
   slot *found;
   acquire();

@@ -48,6 +48,9 @@ void pit_registry_note_reset(int device, uint64_t new_context);
 /* Reads a live handle's block. */
 pit_status pit_registry_find(pit_block *block, uint64_t handle);
 
+/* Gives a live handle's memory a new handle, so that every copy of the old one is stale. */
+void pit_registry_renew(uint64_t *handle);
+
 /* Ends a handle. Of several threads that try, one succeeds. */
 pit_status pit_registry_remove(uint64_t handle);
 

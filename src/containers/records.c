@@ -136,6 +136,8 @@ static pit_status resize(pit_records *table, int64_t extent, pit_stream stream) 
   if (resized.count > capacity || (shrinks && 2 * resized.count < capacity))
     return move_to_new_block(table, &resized, stream);
   if (shrinks) PIT_TRY(zero_records_from(table, resized.count, stream));
+  /* An old copy or view would miss new records, or write where they must stay zero. */
+  if (resized.count != table->count) pit_registry_renew(&resized.memory.allocation);
   *table = resized;
   return PIT_OK;
 }

@@ -220,6 +220,20 @@ TEST_SPACES(resizing_keeps_records_and_adds_zeros) {
   }
 }
 
+TEST_EACH(resizing_within_the_block_ends_old_copies_and_views, grows, 2) {
+  pit_records table;
+  pit_array mass;
+  ASSERT_OK(pit_records_alloc(&table, PIT_HOST, &padded_type, PIT_SOA, PIT_DIMS(100)));
+  ASSERT_OK(pit_records_field(&mass, &table, "mass"));
+  pit_records old = table;
+  ASSERT_OK(pit_records_resize(&table, grows ? 101 : 99, NULL));
+  ASSERT(table.memory.data == old.memory.data);
+  ASSERT_REFUSED(pit_fill(&mass, PIT_F64, &(double){1}, NULL), PIT_ERROR_OWNERSHIP, "");
+  ASSERT_REFUSED(pit_records_field(&mass, &old, "mass"), PIT_ERROR_OWNERSHIP, "");
+  ASSERT_REFUSED(pit_records_free(&old), PIT_ERROR_OWNERSHIP, "");
+  ASSERT_OK(pit_records_free(&table));
+}
+
 TEST_SPACES(chunks_of_structs_go_up_and_down) {
   FOR_SCENES(30) {
     const pit_record_type *type = random_type();

@@ -182,9 +182,9 @@ TEST(many_small_steps_up_and_down_move_the_table_seldom) {
   int moves = 0;
   ASSERT_OK(pit_records_alloc(&table, PIT_HOST, &padded_type, PIT_AOS, PIT_DIMS(0)));
   for (int step = 1; step <= 2 * MOST; step++) {
-    uint64_t allocation = table.memory.allocation;
+    const uintptr_t block = (uintptr_t)table.memory.data;
     ASSERT_OK(pit_records_resize(&table, step <= MOST ? step : 2 * MOST - step, NULL));
-    moves += table.memory.allocation != allocation;
+    moves += (uintptr_t)table.memory.data != block;
     ASSERT(table.memory.shape.at[0] <= 2 * table.count);
   }
   ASSERT(moves < 50);
