@@ -45,7 +45,8 @@ class Tool:
 TOOLS = {
     # Tests make CUDA calls fail on purpose, to see the failure reported.
     "memcheck": Tool(10, ["--report-api-errors=no"]),
-    "initcheck": Tool(10, []),
+    # It takes pooled memory for unwritten if another thread is given it while launches are pending.
+    "initcheck": Tool(10, ["--force-blocking-launches"]),
     "racecheck": Tool(
         3,
         # It looks only at shared memory, and these kernels have none; the test double checks that.

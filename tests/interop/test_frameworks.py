@@ -86,7 +86,8 @@ class Frameworks(unittest.TestCase):
                 probe.copy(copied, made, second.cuda_stream)
             with torch.cuda.stream(third):
                 seen.copy_(torch.from_dlpack(producer))
-            self.assertTrue(value == 1 or not first.query(), "the CPU waited")
+            may_wait = value == 1 or "TEST_SANITIZER" in os.environ
+            self.assertTrue(may_wait or not first.query(), "the CPU waited")
             third.synchronize()
             self.assertTrue((seen.cpu() == value).all())
             del producer

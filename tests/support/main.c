@@ -3,6 +3,7 @@
 #include "support/support.h"
 
 #include <stdarg.h>
+#include <unistd.h>
 
 enum { MAX_TESTS = 1024, EXIT_SKIPPED = 77, TIMEOUT_SECONDS = 240 };
 
@@ -35,8 +36,17 @@ void fail_test(const char *file, int line, const char *format, ...) {
   va_start(arguments, format);
   vsnprintf(message, sizeof message, format, arguments);
   va_end(arguments);
-  ck_abort_msg("\n  %s:%d: %s\n  TEST_SEED=%" PRId64 " TEST_CASE=%d %s", file, line, message, seed,
-               current_case, current_note);
+  char report[4 * PIT_TEXT_BYTES];
+  snprintf(report, sizeof report, "\n  %s:%d: %s\n  TEST_SEED=%" PRId64 " TEST_CASE=%d %s", file,
+           line, message, seed, current_case, current_note);
+#ifdef TEST_GPU
+  /* Without a fork, Check would jump into the main thread's stack, and the report would be lost. */
+  if (gettid() != getpid()) {
+    fprintf(stderr, "%s failed on another thread:%s\n", tcase_name(), report);
+    _exit(EXIT_FAILURE);
+  }
+#endif
+  ck_abort_msg("%s", report);
   abort();
 }
 
