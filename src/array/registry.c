@@ -158,7 +158,8 @@ void pit_registry_renew(uint64_t *handle) {
   acquire();
   /* The last generation stays, since the next would bring old handles back to life. */
   if (find_live(&found, *handle) == PIT_OK && found->generation != UINT32_MAX) {
-    *handle = (uint64_t)(found->generation += 2) << 32 | (uint32_t)*handle;
+    found->generation += 2;
+    *handle += (uint64_t)2 << 32;
     found->allocation.layout.array.allocation = *handle;
   }
   release();
