@@ -1,6 +1,7 @@
 /* Lists of copies: run at once, or kept with their launches to be run again. */
 #include "array/registry.h"
 #include "device/device.h"
+#include "host/attempts.h"
 #include "ops/run.h"
 
 #include <ndpitch/copy.h>
@@ -24,19 +25,50 @@ static void *list_of(int64_t count, size_t item_bytes) {
   return reallocarray(NULL, (size_t)pit_max(count, 1), item_bytes);
 }
 
+/* Threads share a long list, whose descriptors alone are megabytes to read. */
+enum { TASK_COPIES = 1024 };
+
+typedef struct {
+  const pit_array *dst, *src;
+  int64_t count;
+  pit_group *groups;
+  pit_move *moves;
+} copy_list;
+
+static pit_status check_copies(const void *context, int64_t task) {
+  const copy_list *list = context;
+  const int64_t first = task * TASK_COPIES, stop = pit_min(first + TASK_COPIES, list->count);
+  for (int64_t copy = first; copy < stop; copy++) {
+    pit_status status = (copy == first ? pit_group_of : pit_next_group_of)(
+        &list->groups[copy], &list->moves[copy], &list->dst[copy], &list->src[copy]);
+    if (status == PIT_OK) continue;
+    pit_prefix_error("copy %" PRId64, copy);
+    return status;
+  }
+  return PIT_OK;
+}
+
+/* Gives the number of copies that are left. */
+static int64_t drop_empty_copies(const copy_list *list) {
+  int64_t kept = 0;
+  for (int64_t copy = 0; copy < list->count; copy++) {
+    if (list->groups[copy].count == 0) continue;
+    if (kept != copy) {
+      pit_move_assign(&list->moves[kept], &list->moves[copy]);
+      list->groups[kept] = list->groups[copy];
+      list->groups[kept].moves = &list->moves[kept];
+    }
+    kept++;
+  }
+  return kept;
+}
+
 /* `groups` has room for `count`. */
 static pit_status list_stages(pit_plan *plan, pit_group *groups, const pit_array *dst,
                               const pit_array *src, int64_t count) {
-  int64_t listed = 0;
-  for (int64_t copy = 0; copy < count; copy++) {
-    pit_status status = pit_group_of(&groups[listed], &plan->moves[listed], &dst[copy], &src[copy]);
-    if (status != PIT_OK) {
-      pit_prefix_error("copy %" PRId64, copy);
-      return status;
-    }
-    listed += groups[listed].count;
-  }
-  listed = pit_join_groups(groups, listed);
+  const copy_list list = {dst, src, count, groups, plan->moves};
+  PIT_TRY(pit_parallel_try(check_copies, &list, pit_ceil_div(count, TASK_COPIES)));
+  int64_t listed = pit_join_groups(groups, drop_empty_copies(&list));
   if (!(plan->stages = list_of(listed, sizeof *plan->stages))) return pit_no_room_to_plan(count);
   for (; plan->stage_count < listed; plan->stage_count++)
     plan->stages[plan->stage_count] = (pit_stage){.group = groups[plan->stage_count]};
@@ -81,15 +113,20 @@ static bool has_fixed_launches(const pit_group *group) {
   return true;
 }
 
+/* Neighbours are often views of one allocation. */
+static void note_allocations(pit_plan *plan, const pit_array *arrays, int64_t count) {
+  for (int64_t copy = 0; copy < count; copy++)
+    if (copy == 0 || arrays[copy].allocation != arrays[copy - 1].allocation)
+      plan->allocations[plan->allocation_count++] = arrays[copy].allocation;
+}
+
 static pit_status prepare(pit_plan *plan, const pit_array *dst, const pit_array *src,
                           int64_t count) {
   PIT_TRY(make_stages(plan, dst, src, count));
   plan->allocations = list_of(count, 2 * sizeof *plan->allocations);
   if (!plan->allocations) return pit_no_room_to_plan(count);
-  for (int64_t copy = 0; copy < count; copy++) {
-    plan->allocations[plan->allocation_count++] = dst[copy].allocation;
-    plan->allocations[plan->allocation_count++] = src[copy].allocation;
-  }
+  note_allocations(plan, dst, count);
+  note_allocations(plan, src, count);
   for (int64_t number = 0; number < plan->stage_count; number++) {
     pit_stage *stage = &plan->stages[number];
     if (has_fixed_launches(&stage->group)) PIT_TRY(pit_keep_launches(stage, false));

@@ -40,6 +40,17 @@ PIT_PRIVATE_API bool pit_move_between(pit_move *move, const pit_array *dst, cons
  * adjacent elements on both sides. */
 void pit_move_canonicalise(pit_move *move);
 
+/* As `*to = *from`, but spares the unused axes, which are most of a move's bytes. */
+static inline void pit_move_assign(pit_move *to, const pit_move *from) {
+  to->dst = from->dst;
+  to->src = from->src;
+  to->dst_dtype = from->dst_dtype;
+  to->src_dtype = from->src_dtype;
+  to->rank = from->rank;
+  to->axes[0] = from->axes[0];
+  for (int axis = 1; axis < from->rank; axis++) to->axes[axis] = from->axes[axis];
+}
+
 static inline bool pit_move_converts(const pit_move *move) {
   return move->dst_dtype != move->src_dtype;
 }

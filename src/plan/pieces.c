@@ -79,7 +79,7 @@ void pit_move_leg(pit_move *leg, const pit_move *move, pit_side replaced, char *
                   pit_side order, pit_side dtype) {
   int axes[PIT_MOVE_AXES];
   pit_move_order(move, order, axes);
-  *leg = *move;
+  pit_move_assign(leg, move);
   pit_dtype element = dtype == PIT_DST ? move->dst_dtype : move->src_dtype;
   int64_t stride = PIT_DTYPE_BYTES(element);
   for (int place = 0; place < move->rank; place++) {

@@ -1,6 +1,7 @@
 #include "plan/route.h"
 
 #include "array/array.h"
+#include "array/registry.h"
 #include "plan/overlap.h"
 
 /* A copy that lies among a group's others is compared with each, so such groups stay small. */
@@ -41,6 +42,17 @@ static bool moves_nothing(const pit_move *move) {
   return true;
 }
 
+/* The group has its move and its spans. */
+static void route_group(pit_group *group, const pit_array *dst, const pit_array *src) {
+  const pit_move *move = group->moves;
+  if (moves_nothing(move)) return;
+  group->count = 1;
+  bool near =
+      group->low[PIT_DST] < group->high[PIT_SRC] && group->low[PIT_SRC] < group->high[PIT_DST];
+  group->route = choose_route(dst, src, near && pit_sides_may_meet(move, PIT_DST, move, PIT_SRC));
+  group->route.in_place = group->route.overlaps && pit_works_in_place(&group->route, move);
+}
+
 pit_status pit_group_of(pit_group *group, pit_move *move, const pit_array *dst,
                         const pit_array *src) {
   PIT_TRY(pit_named("destination", pit_check_writable(dst)));
@@ -50,14 +62,41 @@ pit_status pit_group_of(pit_group *group, pit_move *move, const pit_array *dst,
   *group = (pit_group){.moves = move};
   if (!pit_move_between(move, dst, src)) return PIT_OK;
   PIT_TRY(pit_check_distinct_dst(move));
-  if (moves_nothing(move)) return PIT_OK;
-  group->count = 1;
   pit_move_span(move, PIT_DST, &group->low[PIT_DST], &group->high[PIT_DST]);
   pit_move_span(move, PIT_SRC, &group->low[PIT_SRC], &group->high[PIT_SRC]);
-  bool near =
-      group->low[PIT_DST] < group->high[PIT_SRC] && group->low[PIT_SRC] < group->high[PIT_DST];
-  group->route = choose_route(dst, src, near && pit_sides_may_meet(move, PIT_DST, move, PIT_SRC));
-  group->route.in_place = group->route.overlaps && pit_works_in_place(&group->route, move);
+  route_group(group, dst, src);
+  return PIT_OK;
+}
+
+/* Whether an array is as valid as `known`, and lies like it at another address. */
+static bool is_shifted(const pit_array *array, const pit_array *known) {
+  if (!array->data || array->shape.rank != known->shape.rank || array->dtype != known->dtype ||
+      array->space != known->space || array->flags != known->flags)
+    return false;
+  for (int axis = 0; axis < known->shape.rank; axis++)
+    if (array->shape.at[axis] != known->shape.at[axis] || array->halo[axis] != known->halo[axis] ||
+        array->stride_bytes[axis] != known->stride_bytes[axis])
+      return false;
+  return array->allocation == known->allocation || pit_registry_check(array->allocation) == PIT_OK;
+}
+
+pit_status pit_next_group_of(pit_group *group, pit_move *move, const pit_array *dst,
+                             const pit_array *src) {
+  const pit_group *before = group - 1;
+  if (before->count == 0 || !is_shifted(dst, dst - 1) || !is_shifted(src, src - 1))
+    return pit_group_of(group, move, dst, src);
+  const int64_t shift_bytes[] = {[PIT_DST] = pit_address(dst->data) - pit_address(dst[-1].data),
+                                 [PIT_SRC] = pit_address(src->data) - pit_address(src[-1].data)};
+  pit_move_assign(move, before->moves);
+  move->dst = pit_offset(move->dst, shift_bytes[PIT_DST]);
+  move->src = pit_offset(move->src, shift_bytes[PIT_SRC]);
+  group->moves = move;
+  group->count = 0;
+  for (int side = PIT_DST; side <= PIT_SRC; side++) {
+    group->low[side] = before->low[side] + shift_bytes[side];
+    group->high[side] = before->high[side] + shift_bytes[side];
+  }
+  route_group(group, dst, src);
   return PIT_OK;
 }
 

@@ -55,6 +55,11 @@ typedef struct {
 pit_status pit_group_of(pit_group *group, pit_move *move, const pit_array *dst,
                         const pit_array *src);
 
+/* The same for a copy in a list, where `dst[-1]` and `src[-1]` made `group[-1]`. What follows from
+ * the layouts is taken from there, if they are the same. */
+pit_status pit_next_group_of(pit_group *group, pit_move *move, const pit_array *dst,
+                             const pit_array *src);
+
 /* Joins neighbouring groups of one copy each, whose moves follow each other in memory, where none
  * can write what another touches. Gives the number of groups that are left, at the start. */
 int64_t pit_join_groups(pit_group *groups, int64_t count);
