@@ -1,31 +1,37 @@
 /* Chunks are lent straight out of a ring of slots. A slot holds a batch of chunks, which travels as
- * one copy, and has a fence that tells when the stream is done with it. */
+ * one copy, and has a fence that tells when the stream is done with it.
+ *
+ * To reach a GPU in another layout, a batch would take scratch memory and a launch besides, and
+ * three times as long to issue. So a long upload collects batches in a relay on the GPU first. */
 #include "array/array.h"
 #include "array/text.h"
 #include "containers/record_transfer.h"
 #include "device/device.h"
+#include "plan/limits.h"
 #include "plan/whole_dst.h"
 
 #include <ndpitch/chunks.h>
 #include <ndpitch/copy.h>
 #include <ndpitch/memory.h>
 #include <ndpitch/views.h>
+#include <string.h>
 
-/* One slot for the caller, one on the link, and one to absorb their jitter. */
-enum { SLOT_COUNT = 3, DEFAULT_BATCH_BYTES = 1 << 20 };
+/* One slot for the caller, one on the link, and one to absorb their jitter. An upload gains more
+ * from a ring that fits the caller's cache. */
+enum { SLOT_COUNT = 3, UPLOAD_SLOTS = 2, DEFAULT_BATCH_BYTES = 1 << 20, RELAY_BYTES = 16 << 20 };
 
 typedef enum { UPLOAD, DOWNLOAD } direction;
 
 struct pit_chunks {
   direction direction;
-  pit_array view, ring;
+  pit_array view, ring, relay; /* The relay is zeroed where there is none. */
   pit_records table; /* If the rows are a table's, the view gives only their shape and space. */
   pit_stream stream;
   int64_t chunk_rows, batch_rows, slot_count;
   pit_fence fences[SLOT_COUNT];
 
-  /* How many rows of this pass were lent, came back, and had their copy issued. */
-  int64_t lent, taken_back, queued;
+  /* How many rows of this pass were lent, came back, had their copy issued, and left the relay. */
+  int64_t lent, taken_back, queued, relayed;
   pit_status status;
   pit_text failure; /* The caller's own calls may replace the thread's message before the end. */
 };
@@ -34,6 +40,15 @@ static int64_t row_count(const pit_chunks *chunks) { return chunks->view.shape.a
 
 static int64_t ring_row(const pit_chunks *chunks, int64_t row) {
   return row % (chunks->slot_count * chunks->batch_rows);
+}
+
+/* Of the ring or the relay. */
+static pit_array rows_of(const pit_array *own, int64_t first, int64_t count) {
+  pit_array rows = *own;
+  rows.data = pit_offset(own->data, first * own->stride_bytes[0]);
+  rows.shape.at[0] = count;
+  rows.flags = 0;
+  return rows;
 }
 
 static pit_fence *fence_of(pit_chunks *chunks, int64_t row) {
@@ -62,15 +77,34 @@ static pit_status copy_records(const pit_chunks *chunks, const pit_array *slot, 
                               pit_shape_count(&slot->shape), chunks->stream);
 }
 
+static pit_status copy_dense(const pit_chunks *chunks, const pit_array *rows, int64_t start) {
+  return (chunks->table.type.fields ? copy_records : copy_rows)(chunks, rows, start);
+}
+
+static pit_status empty_relay(pit_chunks *chunks) {
+  if (!chunks->relay.data || chunks->relayed == chunks->queued) return PIT_OK;
+  const pit_array held = rows_of(&chunks->relay, 0, chunks->queued - chunks->relayed);
+  PIT_TRY(refuse_capture(chunks));
+  PIT_TRY(copy_dense(chunks, &held, chunks->relayed));
+  chunks->relayed = chunks->queued;
+  return PIT_OK;
+}
+
+static pit_status queue_batch(pit_chunks *chunks, const pit_array *slot) {
+  if (!chunks->relay.data) return copy_dense(chunks, slot, chunks->queued);
+  if (chunks->queued - chunks->relayed == chunks->relay.shape.at[0]) PIT_TRY(empty_relay(chunks));
+  const pit_array room =
+      rows_of(&chunks->relay, chunks->queued - chunks->relayed, slot->shape.at[0]);
+  return pit_copy(&room, slot, chunks->stream);
+}
+
 /* Issues the copies of the rows before `stop`. */
 static pit_status queue_until(pit_chunks *chunks, int64_t stop) {
   while (chunks->queued < stop) {
     int64_t start = chunks->queued, count = pit_min(chunks->batch_rows, stop - start);
-    int64_t slot_start = ring_row(chunks, start);
-    pit_array slot;
+    const pit_array slot = rows_of(&chunks->ring, ring_row(chunks, start), count);
     PIT_TRY(refuse_capture(chunks));
-    PIT_TRY(pit_slice(&slot, &chunks->ring, 0, slot_start, slot_start + count, 1));
-    PIT_TRY((chunks->table.type.fields ? copy_records : copy_rows)(chunks, &slot, start));
+    PIT_TRY(queue_batch(chunks, &slot));
     /* Without a fence, only waiting now keeps the slot safe. */
     if (chunks->ring.space != PIT_HOST &&
         pit_fence_place(fence_of(chunks, start), chunks->stream) != PIT_OK)
@@ -95,8 +129,8 @@ static pit_status lend(pit_chunks *chunks, pit_host_chunk *chunk) {
   if (start % chunks->batch_rows == 0 || start == row_count(chunks)) PIT_TRY(change_slot(chunks));
   int64_t count = pit_min(chunks->chunk_rows, row_count(chunks) - start);
   if (count == 0) return PIT_OK;
-  int64_t first = ring_row(chunks, start);
-  PIT_TRY(pit_slice(&chunk->array, &chunks->ring, 0, first, first + count, 1));
+  PIT_TRY(pit_registry_check(chunks->ring.allocation)); /* A reset of the device frees it. */
+  chunk->array = rows_of(&chunks->ring, ring_row(chunks, start), count);
   /* So that a copy to or from the chunk is complete before the chunk comes back. */
   chunk->array.space = PIT_HOST;
   chunk->start = start;
@@ -117,8 +151,10 @@ int pit_chunks_next(pit_chunks *chunks, pit_host_chunk *chunk) {
 static pit_status end_pass(pit_chunks *chunks) {
   if (chunks->status != PIT_OK) return pit_fail(chunks->status, "%s", chunks->failure.characters);
   if (chunks->direction == DOWNLOAD) return PIT_OK;
-  if (chunks->lent == row_count(chunks)) return queue_until(chunks, chunks->lent);
-  PIT_TRY(queue_until(chunks, chunks->taken_back));
+  const bool complete = chunks->lent == row_count(chunks);
+  PIT_TRY(queue_until(chunks, complete ? chunks->lent : chunks->taken_back));
+  PIT_TRY(empty_relay(chunks));
+  if (complete) return PIT_OK;
   return pit_fail(PIT_ERROR_RANGE, "expected %" PRId64 " rows, but the upload ended after %" PRId64,
                   row_count(chunks), chunks->taken_back);
 }
@@ -126,7 +162,7 @@ static pit_status end_pass(pit_chunks *chunks) {
 static pit_status finish(pit_chunks *chunks) {
   PIT_REQUIRE(chunks);
   pit_status status = end_pass(chunks);
-  chunks->lent = chunks->queued = chunks->taken_back = 0;
+  chunks->lent = chunks->taken_back = chunks->queued = chunks->relayed = 0;
   chunks->status = PIT_OK;
   chunks->failure.characters[0] = 0;
   return status;
@@ -136,7 +172,11 @@ pit_status pit_chunks_finish(pit_chunks *chunks) { return pit_named(__func__, fi
 
 void pit_chunks_destroy(pit_chunks *chunks) {
   if (!chunks) return;
+  /* Freeing a pinned ring waits by itself. */
+  if (chunks->ring.space == PIT_HOST && pit_gpu_works_on(&chunks->view))
+    pit_device_drain(chunks->view.device);
   pit_free(&chunks->ring);
+  pit_free(&chunks->relay);
   for (int slot = 0; slot < SLOT_COUNT; slot++)
     if (chunks->fences[slot]) pit_fence_destroy(chunks->fences[slot]);
   free(chunks);
@@ -151,6 +191,31 @@ static pit_status check_view(const pit_array *view, pit_dtype chunk_dtype, direc
   return pit_check_whole_dst(view);
 }
 
+static bool keeps_layout(const pit_chunks *chunks) {
+  const pit_array *view = &chunks->view, *ring = &chunks->ring;
+  if (chunks->table.type.fields) return chunks->table.layout == PIT_AOS;
+  return view->dtype == ring->dtype && memcmp(view->stride_bytes, ring->stride_bytes,
+                                              (size_t)view->shape.rank * sizeof(int64_t)) == 0;
+}
+
+/* Where there is no room for one, batches go directly. So they do on the per-thread stream, which
+ * would not keep the relay's turns in order if the uploader changed threads. */
+static void allocate_relay(pit_chunks *chunks) {
+  enum { FEWEST_BATCHES = 4, PER_THREAD_STREAM = 2 };
+  const int64_t batch_bytes = pit_max(chunks->batch_rows * chunks->ring.stride_bytes[0], 1);
+  const int64_t batches =
+      pit_min(RELAY_BYTES / batch_bytes, row_count(chunks) / chunks->batch_rows);
+  if (chunks->direction != UPLOAD || !pit_gpu_works_on(&chunks->view) || keeps_layout(chunks) ||
+      batches < FEWEST_BATCHES || pit_address(chunks->stream) == PER_THREAD_STREAM)
+    return;
+  pit_dims shape = chunks->ring.shape;
+  shape.at[0] = batches * chunks->batch_rows;
+  const pit_alloc_options dense = {.pitch = PIT_PITCH_DENSE, .skip_zeroing = 1};
+  if (pit_alloc(&chunks->relay, PIT_DEVICE, chunks->ring.dtype, shape, &dense) == PIT_OK &&
+      chunks->relay.device != chunks->view.device)
+    pit_free(&chunks->relay);
+}
+
 static pit_status allocate_ring(pit_chunks *chunks, pit_dtype dtype, int64_t batch_bytes) {
   int64_t rows = pit_max(row_count(chunks), 1);
   chunks->chunk_rows = pit_min(chunks->chunk_rows, rows);
@@ -162,8 +227,14 @@ static pit_status allocate_ring(pit_chunks *chunks, pit_dtype dtype, int64_t bat
       chunks->chunk_rows * pit_min(pit_max(batch_bytes / chunk_bytes, 1), chunk_count);
 
   const pit_alloc_options dense = {.pitch = PIT_PITCH_DENSE};
-  if (chunks->view.space != PIT_HOST) {
-    chunks->slot_count = pit_min(SLOT_COUNT, pit_ceil_div(rows, chunks->batch_rows));
+  /* CUDA takes a small upload from ordinary memory at once, so the next pass need not wait. */
+  const bool is_small_upload =
+      chunks->direction == UPLOAD && pit_gpu_works_on(&chunks->view) &&
+      chunks->batch_rows >= rows &&
+      pit_shape_count(&chunks->view.shape) * PIT_DTYPE_BYTES(dtype) <= pit_limits.unstaged_bytes;
+  if (chunks->view.space != PIT_HOST && !is_small_upload) {
+    chunks->slot_count = pit_min(chunks->direction == UPLOAD ? UPLOAD_SLOTS : SLOT_COUNT,
+                                 pit_ceil_div(rows, chunks->batch_rows));
     shape.at[0] = pit_min(chunks->slot_count * chunks->batch_rows, row_count(chunks));
     pit_status status = pit_alloc(&chunks->ring, PIT_PINNED, dtype, shape, &dense);
     if (status != PIT_ERROR_MEMORY) return status;
@@ -174,8 +245,10 @@ static pit_status allocate_ring(pit_chunks *chunks, pit_dtype dtype, int64_t bat
   return pit_alloc(&chunks->ring, PIT_HOST, dtype, shape, &dense);
 }
 
+/* `table` may be NULL. */
 static pit_status create(pit_chunks **out, direction direction, const pit_array *view,
-                         int64_t chunk_rows, const pit_chunks_options *options, pit_stream stream) {
+                         const pit_records *table, int64_t chunk_rows,
+                         const pit_chunks_options *options, pit_stream stream) {
   PIT_REQUIRE(out);
   PIT_TRY(pit_check_array(view));
   pit_dtype dtype = options && options->dtype ? options->dtype : view->dtype;
@@ -193,23 +266,26 @@ static pit_status create(pit_chunks **out, direction direction, const pit_array 
   if (!chunks) return pit_fail(PIT_ERROR_MEMORY, "cannot allocate %zu bytes", sizeof *chunks);
   *chunks = (pit_chunks){
       .direction = direction, .view = *view, .stream = stream, .chunk_rows = chunk_rows};
+  if (table) chunks->table = *table;
   pit_status status = refuse_capture(chunks);
   if (status == PIT_OK) status = allocate_ring(chunks, dtype, batch_bytes);
-  if (status == PIT_OK)
-    *out = chunks;
-  else
+  if (status != PIT_OK) {
     free(chunks);
-  return status;
+    return status;
+  }
+  allocate_relay(chunks);
+  *out = chunks;
+  return PIT_OK;
 }
 
 pit_status pit_uploader_create(pit_chunks **out, const pit_array *dst, int64_t chunk_rows,
                                const pit_chunks_options *options, pit_stream stream) {
-  return pit_named(__func__, create(out, UPLOAD, dst, chunk_rows, options, stream));
+  return pit_named(__func__, create(out, UPLOAD, dst, NULL, chunk_rows, options, stream));
 }
 
 pit_status pit_downloader_create(pit_chunks **out, const pit_array *src, int64_t chunk_rows,
                                  const pit_chunks_options *options, pit_stream stream) {
-  return pit_named(__func__, create(out, DOWNLOAD, src, chunk_rows, options, stream));
+  return pit_named(__func__, create(out, DOWNLOAD, src, NULL, chunk_rows, options, stream));
 }
 
 static pit_status create_for_table(pit_chunks **out, direction direction, const pit_records *table,
@@ -219,9 +295,7 @@ static pit_status create_for_table(pit_chunks **out, direction direction, const 
   pit_array structs = table->memory;
   structs.shape = table->shape;
   PIT_TRY(pit_set_c_strides(&structs, 0));
-  PIT_TRY(create(out, direction, &structs, chunk_rows, options, stream));
-  (*out)->table = *table;
-  return PIT_OK;
+  return create(out, direction, &structs, table, chunk_rows, options, stream);
 }
 
 pit_status pit_records_uploader_create(pit_chunks **out, const pit_records *dst, int64_t chunk_rows,

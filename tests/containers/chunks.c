@@ -1,3 +1,4 @@
+#include "plan/limits.h"
 #include "support/support.h"
 
 #ifdef PIT_DOUBLE
@@ -41,6 +42,7 @@ static scene random_scene(pit_space space) {
                 .options = {.batch_bytes = random_between(0, 1000)}};
   made.view = random_view(&made.memory, space, RANDOM_OF(dtypes), shape);
   made.expected = expected_view(&made.memory, &made.view);
+  if (one_in(2)) pit_limits.unstaged_bytes = random_between(0, 1000);
   if (one_in(2)) made.options.dtype = RANDOM_OF(dtypes);
   return made;
 }
@@ -133,6 +135,26 @@ TEST_SPACES(bodies_go_up_and_down_a_thousand_at_a_time) {
   pit_chunks_destroy(download);
   ASSERT_OK(pit_free(&fields));
   end_stream(stream);
+}
+
+TEST_SPACES(a_long_upload_that_ends_early_writes_what_came_back) {
+  enum { ROWS = 41 };
+  for (int lent = 1; lent < ROWS; lent += 3) {
+    pit_array array = iota(space, PIT_U8, PIT_DIMS(ROWS), NULL);
+    ASSERT_OK(pit_flip(&array, &array, 0));
+    pit_chunks *upload;
+    pit_host_chunk chunk;
+    ASSERT_OK(
+        pit_uploader_create(&upload, &array, 1, &(pit_chunks_options){.batch_bytes = 6}, NULL));
+    for (int i = 0; i < lent && pit_chunks_next(upload, &chunk); i++)
+      memset(chunk.array.data, 99, 1);
+    ASSERT_REFUSED(pit_chunks_finish(upload), PIT_ERROR_RANGE, "ended after");
+    pit_chunks_destroy(upload);
+    ASSERT_OK(pit_sync(NULL));
+    for (int row = 0; row < ROWS; row++)
+      ASSERT_EQ(value_at(&array, PIT_DIMS(row)), row < lent - 1 ? 99 : ROWS - 1 - row);
+    ASSERT_OK(pit_free(&array));
+  }
 }
 
 TEST_SPACES(an_upload_that_ends_early_is_an_error) {
@@ -263,11 +285,37 @@ TEST(chunks_share_transfers_and_a_bounded_ring) {
   ASSERT_OK(pit_free(&array));
 }
 
-TEST(a_failing_cuda_call_gives_an_error_or_the_right_values) {
+TEST(batches_that_change_their_layout_share_launches) {
+  pit_array array, reversed;
+  ASSERT_OK(pit_alloc(&array, PIT_DEVICE, PIT_I32, PIT_DIMS(10005), NULL));
+  ASSERT_OK(pit_flip(&reversed, &array, 0));
+  double_counters before = double_count();
+  ASSERT_OK(upload_indices(&reversed, 4000));
+  ASSERT_EQ(double_count().launches - before.launches, 2);
+  ASSERT_EQ(double_count().live_bytes[DOUBLE_DEVICE], before.live_bytes[DOUBLE_DEVICE]);
+  check_indices(&reversed);
+  ASSERT_OK(pit_free(&array));
+}
+
+TEST(a_ring_that_a_reset_freed_is_not_lent) {
+  pit_array array;
+  pit_chunks *upload;
+  pit_host_chunk chunk;
+  ASSERT_OK(pit_alloc(&array, PIT_DEVICE, PIT_I32, PIT_DIMS(100000), NULL));
+  ASSERT_OK(pit_uploader_create(&upload, &array, 10, NULL, NULL));
+  ASSERT_CUDA(cudaDeviceReset());
+  pit_free(&array);
+  ASSERT(!pit_chunks_next(upload, &chunk));
+  ASSERT_REFUSED(pit_chunks_finish(upload), PIT_ERROR_OWNERSHIP, "cudaDeviceReset");
+  pit_chunks_destroy(upload);
+}
+
+TEST_EACH(a_failing_cuda_call_gives_an_error_or_the_right_values, reverses, 2) {
   int errors = 0, recoveries = 0;
   for (int64_t skip = 0;; skip++) {
     pit_array array;
     ASSERT_OK(pit_alloc(&array, PIT_DEVICE, PIT_I32, PIT_DIMS(55), NULL));
+    if (reverses) ASSERT_OK(pit_flip(&array, &array, 0));
     int64_t failures = double_count().failures;
     note("call %" PRId64, skip);
     double_fail("cuda", skip, 1);
