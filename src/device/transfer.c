@@ -46,6 +46,16 @@ static pit_status move_load(void *context, char *chunk) {
   return PIT_OK;
 }
 
+/* A few threads write a large download up to twice as fast past their caches. Many keep up with
+ * the link through them. */
+static bool drains_past_caches(const pit_move *moves, int64_t count, int threads) {
+  enum { FEW_THREADS = 8 };
+  int64_t size_bytes = 0;
+  for (int64_t next = 0; next < count && threads <= FEW_THREADS; next++)
+    size_bytes += pit_move_bytes(&moves[next], PIT_DST);
+  return pit_outgrows_caches(size_bytes);
+}
+
 static pit_status stage(pit_lane *lane, const pit_route *route, const pit_move *moves,
                         int64_t count) {
   pit_move one_leg;
@@ -59,9 +69,9 @@ static pit_status stage(pit_lane *lane, const pit_route *route, const pit_move *
   pit_begin_loads(&work.gpu_place, moves, count, pit_host_side(route), threads);
   work.cpu_place = work.gpu_place;
   bool uploads = route->carrier == PIT_BY_UPLOAD;
-  /* The link reads lines that are dirty in the CPU's caches at half speed, but a few threads fill
-   * chunks more slowly than that, and fastest through their caches. */
-  work.stores = uploads && threads > 2 ? PIT_STORES_STREAMED : PIT_STORES_CACHED;
+  /* The link reads lines that are dirty in the CPU's caches at half speed. */
+  work.stores = uploads || drains_past_caches(moves, count, threads) ? PIT_STORES_STREAMED
+                                                                     : PIT_STORES_CACHED;
   pit_pipeline loads = {next_bytes, move_load, launch_load, &work};
   pit_status status = uploads ? pit_pipe_to_gpu(&loads, lane) : pit_pipe_from_gpu(&loads, lane);
   if (count > 1) free(work.legs);

@@ -17,7 +17,7 @@ static bool is_direct(const pit_host_plan *plan) {
 }
 
 /* The partial lines at the ends of a streamed run are read before they are written. */
-static void prefetch_ends(const char *dst, int64_t offset, int64_t size_bytes) {
+PIT_PREFETCHER void prefetch_ends(const char *dst, int64_t offset, int64_t size_bytes) {
   int64_t start = pit_address(dst) + offset;
   if (start % PIT_LINE_BYTES != 0) pit_prefetch_line(dst, offset, false);
   if ((start + size_bytes) % PIT_LINE_BYTES != 0)
@@ -112,7 +112,7 @@ static void write_rows(const pit_host_plan *plan, const pit_rows *rows, int64_t 
 
 void pit_move_rows(const pit_host_plan *plan, const pit_block *block) {
   const pit_move *move = plan->move;
-  const pit_axis *along = &move->axes[move->rank > 1];
+  const pit_axis *along = &move->axes[plan->height_axis];
   pit_rows rows = {block->dst,
                    block->src,
                    along->dst_stride,
@@ -138,7 +138,7 @@ void pit_move_to_records(const pit_host_plan *plan, const pit_block *block) {
 void pit_move_to_planes(const pit_host_plan *plan, const pit_block *block) {
   char *buffer = block->buffer;
   const pit_axis *axes = plan->move->axes;
-  int64_t dst_stride = axes[plan->plane_axis].dst_stride;
+  int64_t dst_stride = axes[plan->height_axis].dst_stride;
   int64_t plane_bytes = block->width * plan->src_run_bytes;
   bool direct = is_direct(plan);
   pit_planes planes = {

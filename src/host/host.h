@@ -11,6 +11,9 @@ typedef enum {
   PIT_STORES_STREAMED, /* The move is a piece of something large: bypass the caches. */
 } pit_stores;
 
+/* Whether a destination of this size would leave the caches before it could be read. */
+static inline bool pit_outgrows_caches(int64_t dst_bytes) { return dst_bytes >= 16 * PIT_MIB; }
+
 /* The move is canonical, and its sides do not overlap. */
 void pit_host_move(const pit_move *move, pit_stores stores);
 

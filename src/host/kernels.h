@@ -2,12 +2,11 @@
 #ifndef PIT_HOST_KERNELS_H
 #define PIT_HOST_KERNELS_H
 
-#include "array/numbers.h"
+#include "host/prefetch.h"
 
 #include <ndpitch/types.h>
 
 enum {
-  PIT_LINE_BYTES = 64,
   PIT_LANE_BYTES = 16, /* A transpose turns squares of this many bytes a side. */
   PIT_MAX_PLANES = 4,
 };
@@ -15,18 +14,6 @@ enum {
 /* The sizes of run that vectors shuffle. */
 static inline bool pit_is_word(int64_t run_bytes) {
   return run_bytes <= 8 && (run_bytes & (run_bytes - 1)) == 0;
-}
-
-/* Asks for a line that will be read, or soon written. The address may lie outside any array, so it
- * is not formed by pointer arithmetic. */
-static inline __attribute__((always_inline)) void
-pit_prefetch_line(const char *base, int64_t offset, bool for_writing) {
-  /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-  const void *address = (const void *)((uintptr_t)base + (uintptr_t)offset);
-  if (for_writing)
-    __builtin_prefetch(address, 1, 3);
-  else
-    __builtin_prefetch(address, 0, 2);
 }
 
 /* Where a move's bytes can be expected, going by its size. */

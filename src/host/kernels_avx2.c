@@ -60,16 +60,33 @@ static int64_t narrow_halves(char *dst, const char *src, int64_t count) {
 #include "host/casts.h"
 #include "host/loops.h"
 
+static inline void stream_line(char *dst, const char *src) {
+  vector low = ((const loose_vector *)src)[0], high = ((const loose_vector *)src)[1];
+  _mm256_stream_si256((void *)dst, low);
+  _mm256_stream_si256((void *)(dst + sizeof low), high);
+}
+
+/* Intel's processors read ahead only within a page, so four at once keep more lines on their way.
+ * AMD's are faster with one. Gives the bytes that it took. */
+static int64_t stream_pages(char *dst, const char *src, int64_t size_bytes) {
+  enum { WAYS = 4, PAGE_BYTES = 4096 };
+  int64_t at = 0;
+  while (size_bytes - at >= WAYS * PAGE_BYTES / 2 && __builtin_cpu_is("intel")) {
+    const int64_t way_bytes = pit_min((size_bytes - at) / WAYS & -PIT_LINE_BYTES, PAGE_BYTES);
+    for (int64_t line = at; line < at + way_bytes; line += PIT_LINE_BYTES)
+      for (int way = 0; way < WAYS; way++)
+        stream_line(dst + line + way * way_bytes, src + line + way * way_bytes);
+    at += WAYS * way_bytes;
+  }
+  return at;
+}
+
 /* Only whole lines bypass the caches: memory handles a part of a line very slowly. */
 static void stream(char *dst, const char *src, int64_t size_bytes) {
   int64_t at = pit_min(-pit_address(dst) & (PIT_LINE_BYTES - 1), size_bytes);
   if (at > 0) memcpy(dst, src, (size_t)at);
-  for (; at + PIT_LINE_BYTES <= size_bytes; at += PIT_LINE_BYTES) {
-    const loose_vector *from = (const loose_vector *)(src + at);
-    vector low = from[0], high = from[1];
-    _mm256_stream_si256((void *)(dst + at), low);
-    _mm256_stream_si256((void *)(dst + at + sizeof low), high);
-  }
+  at += stream_pages(dst + at, src + at, size_bytes - at);
+  for (; at + PIT_LINE_BYTES <= size_bytes; at += PIT_LINE_BYTES) stream_line(dst + at, src + at);
   if (at < size_bytes) memcpy(dst + at, src + at, (size_t)(size_bytes - at));
 }
 

@@ -4,6 +4,7 @@
 enum {
   ROWS_BLOCK_BYTES = 32 * 1024,
   PLANES_BLOCK_BYTES = 16 * 1024,
+  COLUMN_BLOCK_ROWS = 256,
   TILE_ROW_BYTES = 1024,
   NEAR_TILE_ROW_BYTES = 2048, /* For transposes within the caches, where short reads cost little. */
   MAX_TILE_BYTES = 256 * 1024,
@@ -87,6 +88,19 @@ static bool try_fill(blocking *cut) {
 static bool try_rows(blocking *cut) {
   bool in_order = cut->src_order[1] == 1 && has_long_loop(cut);
   return (in_order || cut->src_run_bytes >= PIT_WIDE_RUN_BYTES) && cut_rows(cut);
+}
+
+/* A few runs in each of many distant rows, such as mirrored ghost cells. The loop goes down the
+ * rows, and the next block finds their lines in the cache. */
+static bool try_columns(blocking *cut) {
+  const pit_axis *axes = cut->move->axes;
+  if (cut->src_order[1] != 1 || cut->src_order[2] != 2 || axes[2].extent < MIN_INNER_LOOP ||
+      axes[1].extent * axes[1].dst_stride > PIT_LINE_BYTES ||
+      axes[2].dst_stride < 2 * PIT_LINE_BYTES)
+    return false;
+  grow(cut, &cut->width, 0, axes[0].extent);
+  grow(cut, &cut->height, 2, COLUMN_BLOCK_ROWS);
+  return true;
 }
 
 /* ---- Planes ---- */
@@ -253,6 +267,7 @@ static const strategy strategies[] = {
     {"flat", try_flat, pit_move_rows, false},
     {"fill", try_fill, pit_move_rows, false},
     {"rows", try_rows, pit_move_rows, false},
+    {"columns", try_columns, pit_move_rows, false},
     {"interleave", try_interleave, pit_move_to_records, false},
     {"deinterleave", try_deinterleave, pit_move_to_planes, false},
     {"transpose", try_transpose, pit_move_transposed, true},
@@ -311,7 +326,7 @@ void pit_plan_host_move(pit_host_plan *plan, const pit_move *move, const pit_hos
   plan->streams = should_stream(stores, pit_move_bytes(move, PIT_DST), chosen->tiled);
   plan->distance = distance_of(src_bytes);
   plan->buffer_bytes = 0;
-  plan->plane_axis = cut.height.count > 0 ? cut.height.axes[0] : 0;
+  plan->height_axis = cut.height.count > 0 ? cut.height.axes[0] : 0;
   if (pit_move_converts(move))
     pit_plan_conversion(&plan->conversion, kernels, move->dst_dtype, move->src_dtype);
   if (chosen->tiled) fill_tables(plan, &cut);

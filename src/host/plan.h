@@ -47,8 +47,8 @@ struct pit_host_plan {
   pit_axis loops[PIT_MOVE_AXES]; /* From block to block, innermost first. */
   int64_t block_count;
 
-  /* Planes only: the axis that counts them. */
-  int plane_axis;
+  /* Rows and planes only: the axis that counts them. */
+  int height_axis;
 
   /* Tiles only: see pit_tile. */
   bool columns_adjoin;
@@ -62,9 +62,6 @@ struct pit_host_plan {
 /* `*plan` borrows `move`. */
 void pit_plan_host_move(pit_host_plan *plan, const pit_move *move, const pit_host_kernels *kernels,
                         pit_stores stores);
-
-/* Whether a destination of this size would leave the caches before it could be read. */
-static inline bool pit_outgrows_caches(int64_t dst_bytes) { return dst_bytes >= 16 * PIT_MIB; }
 
 /* Moves blocks [first, end) on this thread. If it streams, the caller ends the streams. */
 void pit_run_blocks(const pit_host_plan *plan, int64_t first, int64_t end);

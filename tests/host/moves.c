@@ -6,8 +6,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-static const char *const strategies[] = {"flat",         "fill",      "rows",  "interleave",
-                                         "deinterleave", "transpose", "gather"};
+static const char *const strategies[] = {"flat",         "fill",    "rows",      "interleave",
+                                         "deinterleave", "columns", "transpose", "gather"};
 
 typedef struct {
   watched to, from;
@@ -32,6 +32,16 @@ static pit_array any_view(watched *memory, pit_dtype dtype, pit_dims shape, bool
                : random_view(memory, PIT_HOST, dtype, shape);
 }
 
+/* Like the ghost cells along the pitch. */
+static pit_array ends_of_rows(watched *memory, pit_dtype dtype, pit_dims shape) {
+  pit_dims whole = shape;
+  whole.at[1] += one_in(2);
+  whole.at[2] += 128 / PIT_DTYPE_BYTES(dtype);
+  pit_array view = dense_view(memory, dtype, whole, PIT_DIMS(2, 1, 0));
+  ASSERT_OK(pit_box(&view, &view, PIT_DIMS(0, 0, 0), shape));
+  return view;
+}
+
 static pit_dims any_shape(int64_t max_count) {
   if (max_count >= 16 && one_in(5))
     return PIT_DIMS(random_between(1, 2), random_between(1, max_count / 10), random_between(2, 5));
@@ -49,8 +59,15 @@ static copy_case new_case(int64_t max_bytes, bool converts) {
   pit_dims shape = any_shape(pit_max(1, max_bytes / pit_max(1, PIT_DTYPE_BYTES(from))));
   bool dense = one_in(2);
   copy_case copy;
-  copy.dst = any_view(&copy.to, to, shape, dense || one_in(3));
-  copy.src = any_view(&copy.from, from, shape, dense || one_in(3));
+  if (size_bytes <= 16 && one_in(20)) {
+    shape = PIT_DIMS(random_between(1, 2), random_between(10, 600), random_between(2, 4));
+    copy.dst = ends_of_rows(&copy.to, to, shape);
+    copy.src = ends_of_rows(&copy.from, from, shape);
+    ASSERT_OK(pit_flip(&copy.src, &copy.src, 2));
+  } else {
+    copy.dst = any_view(&copy.to, to, shape, dense || one_in(3));
+    copy.src = any_view(&copy.from, from, shape, dense || one_in(3));
+  }
   bool broadcasts = one_in(8);
   for (int axis = 0; axis < shape.rank && broadcasts; axis++)
     if (!one_in(3)) copy.src.stride_bytes[axis] = 0;
