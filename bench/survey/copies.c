@@ -134,10 +134,13 @@ static void many(setting *at, const void *details) {
   if (how->planned) PIT_CHECK(pit_plan_create(&plan, dst, src, count));
   TIME (at, traffic_bytes)
     PIT_CHECK(plan ? pit_plan_run(plan, at->stream) : pit_copy_many(dst, src, count, at->stream));
+  /* To convert, the peer would move all of each source, and then launch a kernel too. */
+  const pit_array unconverted = arena_of(at->to, TARGET, payload_bytes(src));
   if (how->piece_bytes < 100 * KB && at->size_bytes < 100 * MB && on_gpu(at->to))
     TIME_PEER (at, "cudaMemcpy each")
       for (int64_t i = 0; i < count; i++)
-        raw_copy(&dst[i], &src[i], payload_bytes(dst), at->stream);
+        raw_copy(dst->dtype == src->dtype ? &dst[i] : &unconverted, &src[i], payload_bytes(src),
+                 at->stream);
   at->name = "many of 8 KB, planning";
   if (plan)
     TIME (at, 0) {

@@ -27,6 +27,14 @@ static bool continues(const pit_move *leg, const pit_move *next) {
          next->dst == leg->dst + bytes && next->src == leg->src + bytes;
 }
 
+/* Plain runs lie end to end, so that neighbours on the far side can merge. Others start on a
+ * sector where that wastes little, so that those that are alike can form a series. */
+static int64_t alignment_in_chunk(const pit_move *piece, int64_t size_bytes) {
+  if (piece->rank == 1 && !pit_move_converts(piece)) return 1;
+  return size_bytes >= 16 * (int64_t)PIT_SECTOR_BYTES ? PIT_SECTOR_BYTES
+                                                      : pit_alignment(size_bytes, PIT_CHUNK_BYTES);
+}
+
 int64_t pit_next_load(pit_move *legs, pit_load_cursor *cursor, char *chunk, pit_side kept) {
   pit_side host = cursor->host_side;
   int64_t count = 0, used_bytes = 0;
@@ -41,9 +49,7 @@ int64_t pit_next_load(pit_move *legs, pit_load_cursor *cursor, char *chunk, pit_
       piece = &part;
     }
     int64_t bytes = pit_move_bytes(piece, host);
-    /* Plain runs lie end to end, so that neighbours on the far side can merge. */
-    bool plain = piece->rank == 1 && !pit_move_converts(piece);
-    int64_t start = pit_round_up(used_bytes, plain ? 1 : pit_alignment(bytes, PIT_CHUNK_BYTES));
+    int64_t start = pit_round_up(used_bytes, alignment_in_chunk(piece, bytes));
     if (used_bytes > 0 && start + bytes > cursor->load_bytes) break;
     used_bytes = start + bytes;
     pit_move_leg(&legs[count], piece, pit_other_side(kept), chunk + start, host, host);
@@ -64,7 +70,7 @@ bool pit_is_left_to_cuda(const pit_move *move, pit_side host_side, int threads) 
   if (!pit_cuda_can_copy(move)) return false;
   int64_t row_bytes = move->axes[0].extent, rows = move->rank == 2 ? move->axes[1].extent : 1;
   bool whole_chunks = rows == 1 || pit_move_grain(move) == PIT_CHUNK_BYTES;
-  /* It also drains wide rows faster than one thread does here. */
+  /* It also drains wide rows as fast as one thread does here. */
   if (threads == 1 && host_side == PIT_DST && whole_chunks && row_bytes >= WIDE_ROW_BYTES)
     return true;
   if (pit_move_count(move) > pit_limits.unstaged_bytes) return false;

@@ -344,6 +344,45 @@ TEST_PAIRS(copies_that_differ_only_in_their_addresses_form_series) {
   }
 }
 
+/* Long enough for several threads. Most copies are like the one before, and some are empty. */
+TEST(each_copy_of_a_long_list_is_checked_for_itself) {
+  enum { COPIES = 2500, ROW = 6, BAD = 2222 };
+  static pit_array dst[COPIES], src[COPIES];
+  trial copy = dense_trial(PIT_HOST, PIT_HOST, PIT_F32, PIT_DIMS(COPIES, ROW));
+  for (int i = 0; i < COPIES; i++) {
+    int64_t length = one_in(50) ? random_between(0, ROW) : ROW - 1;
+    bool onto_itself = one_in(50);
+    dst[i] = flipped(sliced(selected(copy.dst, 0, i), 0, 0, length, 1), 0);
+    src[i] = sliced(selected(onto_itself ? copy.dst : copy.src, 0, i), 0, ROW - length, ROW, 1);
+    if (one_in(50)) src[i] = flipped(src[i], 0);
+  }
+  pit_array freed = iota(PIT_HOST, PIT_F32, PIT_DIMS(1), NULL), stale = freed;
+  ASSERT_OK(pit_free(&freed));
+  dst[BAD - 1] = selected(copy.dst, 0, BAD - 1);
+  src[BAD - 1] = src[BAD] = selected(copy.src, 0, BAD);
+  static const char *const causes[] = {"NULL", "read-only", "freed", "halo", "space", "dtype"};
+  for (int cause = 0; cause < COUNT_OF(causes); cause++) {
+    pit_array *bad = &dst[BAD];
+    *bad = selected(copy.dst, 0, BAD);
+    if (cause == 0) bad->data = NULL;
+    if (cause == 1) bad->flags |= PIT_READ_ONLY;
+    if (cause == 2) bad->allocation = stale.allocation;
+    if (cause == 3) bad->halo[0] = -1;
+    if (cause == 4) bad->space = 77;
+    if (cause == 5) bad->dtype = 77;
+    ASSERT(pit_copy_many(dst, src, COPIES, NULL) != PIT_OK);
+    ASSERT(strstr(pit_last_error(), "copy 2222") && strstr(pit_last_error(), causes[cause]));
+  }
+  ASSERT_AS_EXPECTED(&copy.to);
+  dst[BAD] = selected(copy.dst, 0, BAD);
+  for (int i = 0; i < COPIES; i++) {
+    bool onto_itself = (size_t)((char *)src[i].data - copy.to.data) <= (size_t)copy.to.size_bytes;
+    expect_copy(&copy.to, &dst[i], onto_itself ? &copy.to : &copy.from, &src[i]);
+  }
+  ASSERT_OK(pit_copy_many(dst, src, COPIES, NULL));
+  end_trial(&copy);
+}
+
 TEST_PAIRS(a_long_list_in_any_order_of_addresses_keeps_its_dependences) {
   enum { COPIES = 150, ROW = 9 };
   static pit_array dst[COPIES], src[COPIES];
