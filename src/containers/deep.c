@@ -1,16 +1,36 @@
-/* Deep copies. The block is built or checked as an image in host memory, and moves in one copy. */
+/* Deep copies. The block is a ragged array of bytes, whose rows are the structs, with their new
+ * pointers, and then the contents of each member. */
 #include "containers/deep.h"
 
+#include "containers/buffers.h"
 #include "device/device.h"
-#include "host/host.h"
+#include "host/pool.h"
 
 #include <ndpitch/copy.h>
 
-enum { BLOCK_ALIGNMENT = 256, LARGE_CONTENTS_BYTES = 1 << 20 };
+enum { BLOCK_ALIGNMENT = 256, PAGE_BYTES = 4 << 10, HUGE_PAGE_BYTES = 2 << 20 };
 
-pit_status pit_alloc_image(pit_array *image, int64_t size_bytes) {
-  return pit_alloc(image, PIT_HOST, PIT_U8, PIT_DIMS(size_bytes),
+static pit_status alloc_bytes(pit_array *bytes, pit_space space, int64_t size_bytes) {
+  return pit_alloc(bytes, space, PIT_U8, PIT_DIMS(size_bytes),
                    &(pit_alloc_options){.alignment_bytes = BLOCK_ALIGNMENT, .skip_zeroing = 1});
+}
+
+static void touch_huge_page(const void *context, int64_t number) {
+  const pit_array *image = context;
+  int64_t start_bytes =
+      (-pit_address(image->data) & (HUGE_PAGE_BYTES - 1)) + number * HUGE_PAGE_BYTES;
+  int64_t stop_bytes = pit_min(start_bytes + HUGE_PAGE_BYTES, image->shape.at[0]);
+  for (; start_bytes < stop_bytes; start_bytes += PAGE_BYTES)
+    ((char *)image->data)[start_bytes] = 0;
+}
+
+/* Threads that meet in a fresh huge page each wait for the system to clear it, so each gets pages
+ * of its own to touch first. */
+pit_status pit_alloc_image(pit_array *image, int64_t size_bytes) {
+  PIT_TRY(alloc_bytes(image, PIT_HOST, size_bytes));
+  if (size_bytes >= 4 * HUGE_PAGE_BYTES && pit_get_threads() > 1)
+    pit_parallel_for(touch_huge_page, image, size_bytes / HUGE_PAGE_BYTES, pit_get_threads());
+  return PIT_OK;
 }
 
 pit_status pit_structs_in(pit_array *structs, const pit_array *block, const pit_array *model) {
@@ -30,24 +50,22 @@ pit_status pit_check_cpu_reads(const pit_array *structs) {
                                    "pit_deep_clone copies from there");
 }
 
-pit_status pit_make_dense(pit_array *dense, pit_array *owner, const pit_array *structs,
-                          pit_stream stream) {
-  PIT_TRY(pit_structs_in(dense, structs, structs));
-  size_t stride_list_bytes = (size_t)structs->shape.rank * sizeof(int64_t);
-  if (structs->space == PIT_HOST &&
-      memcmp(dense->stride_bytes, structs->stride_bytes, stride_list_bytes) == 0)
-    return PIT_OK;
-  PIT_TRY(pit_alloc_image(owner, pit_dense_bytes(structs)));
-  PIT_TRY(pit_structs_in(dense, owner, structs));
-  return pit_copy(dense, structs, stream);
-}
-
-/* One pass measures each share's contents, and a second with an image fills them in. */
+/* Bytes of the block, and how many of them come from the caller. */
 typedef struct {
-  struct {
-    _Alignas(64) int64_t used_bytes; /* in a cache line of its own */
-  } shares[PIT_MOST_SHARES];
-  char *image, *block;
+  _Alignas(64) int64_t used_bytes; /* in a cache line of its own */
+  int64_t filled_bytes;
+  uintptr_t origin; /* Where the caller has the share's start, going by the latest contents. */
+  bool scattered;   /* Earlier contents gave another origin. */
+} tally;
+
+/* One pass lists the rows, counting from the start of their share. A second moves them to where the
+ * share then lies. */
+typedef struct {
+  tally shares[PIT_MOST_SHARES];
+  const pit_deep *made;
+  pit_array structs;
+  pit_i64 *starts, *offsets;
+  void **contents;
 } packing;
 
 static pit_status check_size(int64_t size_bytes) {
@@ -56,68 +74,113 @@ static pit_status check_size(int64_t size_bytes) {
                   PIT_MAX_BYTES);
 }
 
-static pit_status pack_member(void *context, int64_t share, char *element,
-                              const pit_pointer_member *member) {
+static pit_status list_row(void *context, const pit_member_place *at) {
   packing *work = context;
-  const char *contents = pit_member_pointer(element, member);
-  if (!contents) return PIT_OK;
-  int64_t items, *used_bytes = &work->shares[share].used_bytes;
-  PIT_TRY(pit_member_items(&items, element, member, pit_member_limit(member)));
+  const pit_pointer_member *member = at->member;
+  tally *share = &work->shares[at->share];
+  int64_t items, row = 1 + at->number;
+  PIT_TRY(pit_member_items(&items, at->element, member, pit_member_limit(member)));
+  work->contents[row] = pit_member_pointer(at->element, member);
+  work->starts[row] = share->used_bytes;
+  work->offsets[row] = share->filled_bytes;
+  if (!work->contents[row]) return PIT_OK;
   int64_t alignment_bytes = pit_alignment(member->item_bytes, BLOCK_ALIGNMENT);
-  int64_t start_bytes = (*used_bytes + alignment_bytes - 1) & -alignment_bytes;
-  *used_bytes = start_bytes + pit_max(items, member->capacity) * member->item_bytes;
-  if (!work->image) return check_size(*used_bytes);
-  int64_t size_bytes = items * member->item_bytes;
-  if (size_bytes < LARGE_CONTENTS_BYTES)
-    memcpy(work->image + start_bytes, contents, (size_t)size_bytes);
-  else
-    pit_host_move(
-        &(pit_move){work->image + start_bytes, contents, PIT_U8, PIT_U8, 1, {{size_bytes, 1, 1}}},
-        PIT_STORES_BY_SIZE);
-  pit_set_member_pointer(element, member, work->block + start_bytes);
+  work->starts[row] = (share->used_bytes + alignment_bytes - 1) & -alignment_bytes;
+  share->used_bytes = work->starts[row] + pit_max(items, member->capacity) * member->item_bytes;
+  share->filled_bytes += items * member->item_bytes;
+  const uintptr_t origin = (uintptr_t)work->contents[row] - (uintptr_t)work->starts[row];
+  share->scattered |= share->origin != 0 && share->origin != origin;
+  share->origin = origin;
+  return check_size(share->used_bytes);
+}
+
+static pit_status place_row(void *context, const pit_member_place *at) {
+  const packing *work = context;
+  int64_t row = 1 + at->number;
+  work->starts[row] += work->shares[at->share].used_bytes;
+  work->offsets[row] += work->shares[at->share].filled_bytes;
+  if (work->contents[row])
+    pit_set_member_pointer(at->element, at->member,
+                           (char *)work->made->block.data + work->starts[row]);
   return PIT_OK;
 }
 
-/* Measures the block, and leaves each share at its start. The first follows the structs directly.
- */
-static pit_status lay_out(int64_t *size_bytes, packing *work, const pit_deep *made,
-                          const pit_array *dense) {
-  work->shares[0].used_bytes = pit_dense_bytes(dense);
-  PIT_TRY(pit_visit_members(dense, made->members, made->member_count, pack_member, work));
-  *size_bytes = work->shares[0].used_bytes;
-  work->shares[0].used_bytes = pit_dense_bytes(dense);
-  for (int64_t share = 1; share < pit_share_count(dense); share++) {
-    int64_t start_bytes = pit_round_up(*size_bytes, BLOCK_ALIGNMENT);
-    *size_bytes = start_bytes + work->shares[share].used_bytes;
-    work->shares[share].used_bytes = start_bytes;
-    PIT_TRY(check_size(*size_bytes));
+/* Measures the block, and leaves in each share what lies before it. The first has the structs. */
+static pit_status lay_out(tally *total, packing *work) {
+  work->shares[0].used_bytes = work->shares[0].filled_bytes = pit_dense_bytes(&work->structs);
+  work->starts[0] = work->offsets[0] = 0;
+  work->contents[0] = work->structs.data;
+  PIT_TRY(pit_visit_members(&work->structs, work->made, list_row, work));
+  *total = work->shares[0];
+  work->shares[0].used_bytes = work->shares[0].filled_bytes = 0;
+  for (int64_t share = 1; share < pit_share_count(&work->structs); share++) {
+    const tally own = work->shares[share];
+    total->used_bytes = pit_round_up(total->used_bytes, BLOCK_ALIGNMENT);
+    work->shares[share].used_bytes = total->used_bytes;
+    work->shares[share].filled_bytes = total->filled_bytes;
+    total->used_bytes += own.used_bytes;
+    total->filled_bytes += own.filled_bytes;
+    PIT_TRY(check_size(total->used_bytes));
   }
   return PIT_OK;
 }
 
-/* `made` has its members. Its block and `*image` are the caller's to free. */
-static pit_status pack(pit_deep *made, pit_array *image, pit_space space, const pit_array *dense,
-                       pit_stream stream) {
-  packing work = {.image = NULL};
-  pit_dims size = {.rank = 1};
-  PIT_TRY(lay_out(&size.at[0], &work, made, dense));
-  pit_alloc_options options = {.alignment_bytes = BLOCK_ALIGNMENT,
-                               .skip_zeroing = space != PIT_HOST};
-  PIT_TRY(pit_alloc(&made->block, space, PIT_U8, size, &options));
-  PIT_TRY(pit_structs_in(&made->structs, &made->block, dense));
-  if (space != PIT_HOST) PIT_TRY(pit_alloc(image, PIT_HOST, PIT_U8, size, NULL));
-
-  const pit_array *on_host = space == PIT_HOST ? &made->block : image;
-  pit_array structs;
-  PIT_TRY(pit_structs_in(&structs, on_host, dense));
-  PIT_TRY(pit_copy(&structs, dense, stream));
-  work.image = on_host->data;
-  work.block = made->block.data;
-  PIT_TRY(pit_visit_members(&structs, made->members, made->member_count, pack_member, &work));
-  return pit_copy(&made->block, on_host, stream);
+/* Whether the image has all contents just where a new block would. */
+static bool lies_in_place(const packing *work, const pit_array *image, int64_t size_bytes) {
+  for (const tally *share = work->shares; share < work->shares + PIT_MOST_SHARES; share++)
+    if (share->scattered ||
+        (share->origin != 0 &&
+         share->origin != (uintptr_t)image->data + (uintptr_t)share->used_bytes))
+      return false;
+  return size_bytes == image->shape.at[0];
 }
 
-pit_status pit_make_deep(pit_deep *out, pit_space space, const pit_array *structs,
+static pit_status clear_spare_room(void *context, const pit_member_place *at) {
+  (void)context;
+  const pit_pointer_member *member = at->member;
+  char *contents = pit_member_pointer(at->element, member);
+  int64_t items;
+  if (!contents || member->capacity == 0) return PIT_OK;
+  PIT_TRY(pit_member_items(&items, at->element, member, member->capacity));
+  memset(contents + items * member->item_bytes, 0,
+         (size_t)((member->capacity - items) * member->item_bytes));
+  return PIT_OK;
+}
+
+static pit_status adopt(pit_deep *made, pit_array *image, const pit_array *structs) {
+  made->block = *image;
+  made->structs = *structs;
+  *image = (pit_array){0};
+  return pit_visit_members(structs, made, clear_spare_room, NULL);
+}
+
+/* `made` has its members. Its block and `*lists` are the caller's to free. */
+static pit_status pack(pit_deep *made, pit_array *lists, pit_space space, const pit_array *structs,
+                       pit_array *image, pit_stream stream) {
+  const int64_t rows = 1 + pit_shape_count(&structs->shape) * made->member_count;
+  const int64_t structs_bytes = pit_round_up(pit_dense_bytes(structs), sizeof(pit_i64));
+  PIT_TRY(pit_alloc_image(lists, structs_bytes + 3 * (rows + 1) * (int64_t)sizeof(pit_i64)));
+  packing work = {.made = made, .starts = pit_offset(lists->data, structs_bytes)};
+  work.offsets = work.starts + rows + 1;
+  work.contents = (void **)(work.offsets + rows + 1);
+  PIT_TRY(pit_structs_in(&work.structs, lists, structs));
+  PIT_TRY(pit_copy(&work.structs, structs, stream));
+
+  tally total;
+  PIT_TRY(lay_out(&total, &work));
+  work.starts[rows] = total.used_bytes;
+  work.offsets[rows] = total.filled_bytes;
+  if (space == PIT_HOST && image && lies_in_place(&work, image, total.used_bytes))
+    return adopt(made, image, structs);
+  PIT_TRY(alloc_bytes(&made->block, space, total.used_bytes));
+  PIT_TRY(pit_structs_in(&made->structs, &made->block, structs));
+  PIT_TRY(pit_visit_members(&work.structs, made, place_row, &work));
+  const pit_ragged_layout layout = {work.offsets, work.starts, rows, total.filled_bytes};
+  return pit_upload_buffers(
+      &(pit_buffered_rows){&made->block, layout, work.contents, space == PIT_HOST}, stream);
+}
+
+pit_status pit_make_deep(pit_deep *out, pit_space space, const pit_array *structs, pit_array *image,
                          const pit_pointer_member *members, int member_count, pit_stream stream) {
   PIT_REQUIRE(out);
   PIT_TRY(pit_check_space(space));
@@ -127,21 +190,19 @@ pit_status pit_make_deep(pit_deep *out, pit_space space, const pit_array *struct
   pit_deep made = {.member_count = member_count};
   for (int member = 0; member < member_count; member++) made.members[member] = members[member];
 
-  pit_array dense, dense_owner = {0}, image = {0};
-  pit_status status = pit_make_dense(&dense, &dense_owner, structs, stream);
-  if (status == PIT_OK) status = pack(&made, &image, space, &dense, stream);
+  pit_array lists = {0};
+  pit_status status = pack(&made, &lists, space, structs, image, stream);
   if (status == PIT_OK)
     *out = made;
   else
     pit_free(&made.block);
-  pit_free(&image);
-  pit_free(&dense_owner);
+  pit_free(&lists);
   return status;
 }
 
 pit_status pit_deep_copy(pit_deep *out, pit_space space, const pit_array *structs,
                          const pit_pointer_member *members, int member_count, pit_stream stream) {
-  PIT_OPERATION(pit_make_deep(out, space, structs, members, member_count, stream));
+  PIT_OPERATION(pit_make_deep(out, space, structs, NULL, members, member_count, stream));
 }
 
 static pit_status release(pit_deep *deep) {

@@ -16,12 +16,9 @@ static inline int64_t pit_dense_bytes(const pit_array *structs) {
 
 pit_status pit_check_cpu_reads(const pit_array *structs);
 
-/* `*dense` is the structs themselves if it can be, and otherwise a copy that `*owner` owns. */
-pit_status pit_make_dense(pit_array *dense, pit_array *owner, const pit_array *structs,
-                          pit_stream stream);
-
-/* pit_deep_copy, without its name in the message. */
-pit_status pit_make_deep(pit_deep *out, pit_space space, const pit_array *structs,
+/* pit_deep_copy, without its name in the message. `image` is NULL, or starts with the dense
+ * `structs`. If it already is the copy that is wanted, `*out` takes it over and it is zeroed. */
+pit_status pit_make_deep(pit_deep *out, pit_space space, const pit_array *structs, pit_array *image,
                          const pit_pointer_member *members, int member_count, pit_stream stream);
 
 #endif

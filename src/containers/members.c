@@ -117,10 +117,9 @@ pit_status pit_member_items(int64_t *items, const char *element, const pit_point
                   is_string ? " bytes or more" : "");
 }
 
-void pit_name_member(const pit_array *structs, const char *element,
-                     const pit_pointer_member *member) {
-  const pit_dims *shape = &structs->shape;
-  int64_t number = (element - (const char *)structs->data) / PIT_DTYPE_BYTES(structs->dtype);
+void pit_name_member(const pit_dims *shape, const pit_deep *deep, int64_t number) {
+  const pit_pointer_member *member = &deep->members[number % deep->member_count];
+  number /= deep->member_count;
   int64_t index[PIT_MAX_RANK];
   for (int axis = shape->rank - 1; axis >= 0; axis--) {
     index[axis] = number % shape->at[axis];
@@ -142,30 +141,32 @@ int64_t pit_share_count(const pit_array *structs) {
 
 typedef struct {
   const pit_array *structs;
-  const pit_pointer_member *members;
-  int member_count;
+  const pit_deep *deep;
   pit_member_visit *visit;
   void *context;
 } tour;
 
 static pit_status visit_share(const void *context, int64_t share) {
   const tour *all = context;
+  const pit_deep *deep = all->deep;
   int64_t length = share_elements(all->structs);
   int64_t stop = pit_min((share + 1) * length, pit_shape_count(&all->structs->shape));
   for (int64_t number = share * length; number < stop; number++) {
     char *element = (char *)all->structs->data + number * PIT_DTYPE_BYTES(all->structs->dtype);
-    for (int member = 0; member < all->member_count; member++) {
-      pit_status status = all->visit(all->context, share, element, &all->members[member]);
+    for (int member = 0; member < deep->member_count; member++) {
+      const pit_member_place at = {element, &deep->members[member],
+                                   number * deep->member_count + member, share};
+      pit_status status = all->visit(all->context, &at);
       if (status == PIT_OK) continue;
-      pit_name_member(all->structs, element, &all->members[member]);
+      pit_name_member(&all->structs->shape, deep, at.number);
       return status;
     }
   }
   return PIT_OK;
 }
 
-pit_status pit_visit_members(const pit_array *structs, const pit_pointer_member *members, int count,
+pit_status pit_visit_members(const pit_array *structs, const pit_deep *deep,
                              pit_member_visit *visit, void *context) {
-  return pit_parallel_try(visit_share, &(tour){structs, members, count, visit, context},
+  return pit_parallel_try(visit_share, &(tour){structs, deep, visit, context},
                           pit_share_count(structs));
 }

@@ -31,19 +31,26 @@ static inline int64_t pit_member_limit(const pit_pointer_member *member) {
   return member->capacity > 0 ? member->capacity : PIT_MAX_BYTES / member->item_bytes;
 }
 
-/* Puts an element's index among the dense `structs`, and a member's name, before the message. */
-void pit_name_member(const pit_array *structs, const char *element,
-                     const pit_pointer_member *member);
+/* Puts the index of a struct in `shape`, and a member's name, before the message. `number`
+ * counts members, struct by struct. */
+void pit_name_member(const pit_dims *shape, const pit_deep *deep, int64_t number);
 
 /* Structs are visited in shares, which threads take. One thread visits a share, in order. */
 enum { PIT_MOST_SHARES = 128 };
 int64_t pit_share_count(const pit_array *structs);
 
-typedef pit_status pit_member_visit(void *context, int64_t share, char *element,
-                                    const pit_pointer_member *member);
+/* One member of one struct. `number` counts them, struct by struct. */
+typedef struct {
+  char *element;
+  const pit_pointer_member *member;
+  int64_t number, share;
+} pit_member_place;
 
-/* Visits each member of each of the dense `structs`. The first failure's message names both. */
-pit_status pit_visit_members(const pit_array *structs, const pit_pointer_member *members, int count,
+typedef pit_status pit_member_visit(void *context, const pit_member_place *at);
+
+/* Visits each of the members that `deep` lists, in each of the dense `structs`. The first failure's
+ * message names both. */
+pit_status pit_visit_members(const pit_array *structs, const pit_deep *deep,
                              pit_member_visit *visit, void *context);
 
 #endif

@@ -133,6 +133,27 @@ TEST_SPACES(changes_come_back_only_where_they_fit) {
   ASSERT_OK(pit_deep_free(&deep));
 }
 
+TEST_SPACES(a_clone_has_clear_room_and_contents_of_its_own) {
+  scene scene;
+  pit_deep deep, clone;
+  begin_scene(&scene);
+  ASSERT_OK(pit_deep_copy(&deep, space, &scene.array, members, MEMBERS, NULL));
+  ASSERT_OK(pit_sync(NULL));
+  change(&deep, "ab\0junk", scene.records[0][2].count);
+  strcpy(scene.names[0][2], "ab");
+  for (int shares_pair = 0; shares_pair < 2; shares_pair++) {
+    ASSERT_OK(pit_deep_clone(&clone, PIT_HOST, &deep, NULL));
+    check_deep(&clone, &scene.array);
+    ASSERT(record_at(&clone, PIT_DIMS(0, 1)).pair != record_at(&clone, PIT_DIMS(0, 2)).pair);
+    ASSERT_OK(pit_deep_free(&clone));
+    record sharer = record_at(&deep, PIT_DIMS(0, 1));
+    sharer.pair = record_at(&deep, PIT_DIMS(0, 2)).pair;
+    write_bytes((record *)deep.structs.data + 1, space, &sharer, sizeof sharer);
+    scene.records[0][1].pair = scene.pairs[0][2];
+  }
+  ASSERT_OK(pit_deep_free(&deep));
+}
+
 TEST_SPACES(what_a_kernel_broke_is_named) {
   scene scene;
   pit_deep deep, back = {0};
@@ -192,6 +213,19 @@ TEST(bad_members_and_long_strings_are_refused) {
       "element (2, 3), member name: expected a string and its NUL within the capacity of 8");
 }
 
+TEST(buffers_inside_the_copy_itself_are_refused) {
+  scene scene;
+  pit_deep deep;
+  begin_scene(&scene);
+  ASSERT_OK(pit_deep_copy(&deep, PIT_HOST, &scene.array, members, MEMBERS, NULL));
+  ASSERT_OK(pit_deep_copy_back(&deep.structs, NULL, &deep, NULL));
+  check_deep(&deep, &scene.array);
+  scene.records[0][1].pair = record_at(&deep, PIT_DIMS(0, 2)).pair;
+  ASSERT_REFUSED(pit_deep_copy_back(&scene.array, NULL, &deep, NULL), PIT_ERROR_OVERLAP,
+                 "element (0, 1), member pair: expected a buffer outside");
+  ASSERT_OK(pit_deep_free(&deep));
+}
+
 #ifdef PIT_DOUBLE
 TEST(a_deep_copy_is_one_allocation_and_one_transfer) {
   scene scene;
@@ -242,4 +276,28 @@ TEST_SPACES(thousands_of_structs_go_there_and_back) {
   list[4500].count = -3;
   ASSERT_REFUSED(pit_deep_copy(&deep, space, &structs, &member, 1, NULL), PIT_ERROR_RANGE,
                  "found -2");
+}
+
+/* Their buffers follow each other, but for one pair that may lie in two threads' shares. */
+TEST(a_shared_buffer_is_found_among_thousands) {
+  enum { COUNT = 3000 };
+  static const pit_pointer_member member = PIT_COUNTED_MEMBER(series, numbers, count, 0);
+  static const int sharers[] = {1, 1023, 1024, 2048, COUNT - 1};
+  static int64_t pool[COUNT];
+  static series list[COUNT];
+  pit_array structs;
+  ASSERT_OK(pit_wrap(&structs, list, PIT_HOST, PIT_OPAQUE(sizeof(series)), PIT_DIMS(COUNT), NULL));
+  for (int turn = 0; turn < COUNT_OF(sharers); turn++) {
+    const int sharer = sharers[turn];
+    pit_deep deep;
+    for (int i = 0; i < COUNT; i++) list[i] = (series){pool + i, 1};
+    ASSERT_OK(pit_deep_copy(&deep, PIT_HOST, &structs, &member, 1, NULL));
+    ((series *)deep.structs.data)[sharer].numbers[0] = -1 - turn;
+    list[sharer].numbers--;
+    ASSERT_REFUSED(pit_deep_copy_back(&structs, NULL, &deep, NULL), PIT_ERROR_OVERLAP, "shares");
+    list[sharer].numbers++;
+    ASSERT_OK(pit_deep_copy_back(&structs, NULL, &deep, NULL));
+    ASSERT_EQ(pool[sharer], -1 - turn);
+    ASSERT_OK(pit_deep_free(&deep));
+  }
 }
