@@ -1,6 +1,7 @@
 #include "host/records.h"
 
 #include "host/pool.h"
+#include "host/prefetch.h"
 
 #include <ndpitch/copy.h>
 #include <string.h>
@@ -11,6 +12,8 @@ enum {
   FEWEST_RECORDS = 128, /* of a group, so that a column of large records is still whole lines */
   /* Less work than this does not pay for waking a thread. */
   TASK_BYTES = 256 << 10,
+  TASK_GROUPS = 8,
+  FEWEST_TASKS = 64,
   TASK_INDICES = TASK_BYTES / sizeof(int64_t)
 };
 
@@ -86,17 +89,41 @@ static void move_part(const pit_record_move *move, pit_record_part part, int64_t
   }
 }
 
+/* The processor follows a few streams by itself, but not one for each of many fields. Of structs,
+ * each part asks for its share of the bytes. */
+PIT_PREFETCHER void prefetch_part(const pit_record_side *side, int64_t record_bytes,
+                                  pit_record_part part, int64_t start, int64_t count) {
+  if (side->indices.at || is_tiled(side)) return;
+  const char *base = pit_field_address(side, record_bytes, part.offset_bytes, part.size_bytes,
+                                       side->first + start);
+  if (side->tile_shift == 0) base += part.offset_bytes * (count - 1);
+  pit_prefetch_bytes(base, count * part.size_bytes);
+}
+
+/* A task's first group is not prefetched, so tasks have several if there are enough to share. */
+static int64_t records_in_task(const pit_record_move *move) {
+  return pit_max(records_in(TASK_BYTES, move),
+                 pit_min(TASK_GROUPS * records_in(GROUP_BYTES, move), move->count / FEWEST_TASKS));
+}
+
 static void move_task(const void *context, int64_t task) {
   const pit_record_move *move = context;
-  int64_t task_records = records_in(TASK_BYTES, move), step = records_in(GROUP_BYTES, move);
+  int64_t task_records = records_in_task(move), step = records_in(GROUP_BYTES, move);
   int64_t stop = pit_min((task + 1) * task_records, move->count);
   for (int64_t start = task * task_records; start < stop; start += step)
-    for (int64_t next = 0; next < move->type->field_count;)
-      move_part(move, pit_next_part(move, &next), start, pit_min(step, stop - start));
+    for (int64_t next = 0; next < move->type->field_count;) {
+      const pit_record_part part = pit_next_part(move, &next);
+      const int64_t ahead = pit_min(step, stop - start - step);
+      if (ahead > 0) {
+        prefetch_part(&move->src, move->type->size_bytes, part, start + step, ahead);
+        prefetch_part(&move->dst, move->type->size_bytes, part, start + step, ahead);
+      }
+      move_part(move, part, start, pit_min(step, stop - start));
+    }
 }
 
 void pit_host_move_records(const pit_record_move *move) {
-  pit_parallel_for(move_task, move, pit_ceil_div(move->count, records_in(TASK_BYTES, move)),
+  pit_parallel_for(move_task, move, pit_ceil_div(move->count, records_in_task(move)),
                    pit_get_threads());
 }
 
