@@ -32,6 +32,7 @@ struct pit_chunks {
 
   /* How many rows of this pass were lent, came back, had their copy issued, and left the relay. */
   int64_t lent, taken_back, queued, relayed;
+  bool ended; /* The caller was told that there are no more. */
   pit_status status;
   pit_text failure; /* The caller's own calls may replace the thread's message before the end. */
 };
@@ -125,10 +126,15 @@ static pit_status change_slot(pit_chunks *chunks) {
 
 static pit_status lend(pit_chunks *chunks, pit_host_chunk *chunk) {
   PIT_REQUIRE(chunk);
+  if (chunks->ended)
+    return pit_fail(
+        PIT_ERROR_RANGE,
+        "expected pit_chunks_finish after the last chunk, found the start of another pass");
   int64_t start = chunks->taken_back = chunks->lent;
   if (start % chunks->batch_rows == 0 || start == row_count(chunks)) PIT_TRY(change_slot(chunks));
   int64_t count = pit_min(chunks->chunk_rows, row_count(chunks) - start);
-  if (count == 0) return PIT_OK;
+  chunks->ended = count == 0;
+  if (chunks->ended) return empty_relay(chunks);
   PIT_TRY(pit_registry_check(chunks->ring.allocation)); /* A reset of the device frees it. */
   chunk->array = rows_of(&chunks->ring, ring_row(chunks, start), count);
   /* So that a copy to or from the chunk is complete before the chunk comes back. */
@@ -163,6 +169,7 @@ static pit_status finish(pit_chunks *chunks) {
   PIT_REQUIRE(chunks);
   pit_status status = end_pass(chunks);
   chunks->lent = chunks->taken_back = chunks->queued = chunks->relayed = 0;
+  chunks->ended = false;
   chunks->status = PIT_OK;
   chunks->failure.characters[0] = 0;
   return status;
@@ -175,8 +182,8 @@ void pit_chunks_destroy(pit_chunks *chunks) {
   /* Freeing a pinned ring waits by itself. */
   if (chunks->ring.space == PIT_HOST && pit_gpu_works_on(&chunks->view))
     pit_device_drain(chunks->view.device);
-  pit_free(&chunks->ring);
-  pit_free(&chunks->relay);
+  pit_discard(&chunks->ring);
+  pit_discard(&chunks->relay);
   for (int slot = 0; slot < SLOT_COUNT; slot++)
     if (chunks->fences[slot]) pit_fence_destroy(chunks->fences[slot]);
   free(chunks);

@@ -90,7 +90,7 @@ TEST_SPACES(downloads_drain_any_view_even_after_an_early_end) {
     pit_host_chunk chunk;
     ASSERT_OK(
         pit_downloader_create(&download, &scene.view, scene.chunk_rows, &scene.options, stream));
-    while (one_in(2)) pit_chunks_next(download, &chunk);
+    while (one_in(2) && pit_chunks_next(download, &chunk)) continue;
     ASSERT_OK(pit_chunks_finish(download));
     int64_t row = 0;
     for (; pit_chunks_next(download, &chunk); row += chunk.count) {
@@ -228,6 +228,23 @@ TEST(what_a_copy_would_refuse_is_refused_at_the_start) {
   ASSERT_OK(pit_read_only(&view, &array));
   ASSERT_REFUSED(pit_uploader_create(&chunks, &view, 1, NULL, NULL), PIT_ERROR_READ_ONLY, "");
   ASSERT(!chunks);
+  ASSERT_OK(pit_free(&array));
+}
+
+TEST_SPACES(a_forgotten_finish_loses_no_row_and_no_pass_unnoticed) {
+  pit_array array = iota(space, PIT_I32, PIT_DIMS(3, 100), NULL), rows;
+  pit_chunks *upload;
+  pit_host_chunk chunk;
+  ASSERT_OK(pit_permute(&rows, &array, PIT_DIMS(1, 0)));
+  ASSERT_OK(pit_uploader_create(&upload, &rows, 10, &(pit_chunks_options){.batch_bytes = 1}, NULL));
+  while (pit_chunks_next(upload, &chunk))
+    ASSERT_OK(pit_fill(&chunk.array, PIT_I32, &(int32_t){-1}, NULL));
+  ASSERT_OK(pit_sync(NULL));
+  ASSERT_EQ(value_at(&rows, PIT_DIMS(99, 2)), -1);
+  ASSERT(!pit_chunks_next(upload, &chunk));
+  ASSERT_REFUSED(pit_chunks_finish(upload), PIT_ERROR_RANGE, "another pass");
+  ASSERT(pit_chunks_next(upload, &chunk));
+  pit_chunks_destroy(upload);
   ASSERT_OK(pit_free(&array));
 }
 
