@@ -93,6 +93,7 @@ static void make_texture(setting *at, const void *details) {
   }
 }
 
+#if defined(BENCH_HAVE_FORTRAN) || defined(BENCH_HAVE_DLPACK)
 /* Copies between two dense matrices of 13 rows of 19 floats, wrapping them first. */
 typedef void wrapped_copy(void *dst, void *src, pit_space space, pit_stream stream);
 
@@ -149,6 +150,7 @@ static void use_interface(setting *at, const void *details) {
   TIME (at, 0) copy(dst.data, src.data, at->to, at->stream);
   TIME_PEER (at, "the same in C") copy_in_c(dst.data, src.data, at->to, at->stream);
 }
+#endif
 
 /* clang-format off */
 const entry call_entries[] = {
