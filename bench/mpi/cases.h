@@ -11,6 +11,7 @@
 typedef struct {
   pit_dtype dtype;
   int64_t side, halo;
+  bool padded; /* Rows have pit_alloc's own pitch, and are not dense. */
 } halo_case;
 
 void time_host_halo(halo_case which);
@@ -60,9 +61,10 @@ void compete(const contest *game, const contender *contenders, int count);
 
 void run_plan(void *plan);
 
-/* A block in C order with dense rows, as a code without ndpitch has it, full of distinct values. */
+/* A block in C order, full of distinct values. Unless `padded` its rows are dense, as a code
+ * without ndpitch has them. */
 pit_array numbered_block(const pit_mpi_decomposition *parts, pit_space space, pit_dtype dtype,
-                         int64_t halo);
+                         int64_t halo, bool padded);
 
 /* The committed subarray type of a box in a dense array of rank 3. */
 MPI_Datatype subarray_type(pit_dtype dtype, pit_dims whole, pit_mpi_block box);

@@ -83,13 +83,14 @@ void compete(const contest *game, const contender *contenders, int count) {
 void run_plan(void *plan) { PIT_CHECK(pit_mpi_run(plan, NULL)); }
 
 pit_array numbered_block(const pit_mpi_decomposition *parts, pit_space space, pit_dtype dtype,
-                         int64_t halo) {
+                         int64_t halo, bool padded) {
   pit_array block, numbers;
   pit_alloc_options options = {.pitch = PIT_PITCH_DENSE};
   PIT_CHECK(pit_alloc(&numbers, PIT_HOST, PIT_I32, parts->block.shape, &options));
   int32_t *number = numbers.data;
   for (int64_t at = 0, count = pit_count(&numbers); at < count; at++)
     number[at] = (int32_t)((at * parts->size + parts->rank) % 16777213);
+  if (padded) options.pitch = PIT_PITCH_AUTO;
   options.halo = PIT_DIMS(halo, halo, halo);
   PIT_CHECK(pit_alloc(&block, space, dtype, parts->block.shape, &options));
   PIT_CHECK(pit_copy(&block, &numbers, NULL));

@@ -34,8 +34,10 @@ static face make_face(const cube *it, MPI_Comm cartesian, int axis, bool high) {
   made.ghosts = made.edge;
   made.edge.start.at[axis] = high ? extent : halo;
   made.ghosts.start.at[axis] = high ? extent + halo : 0;
-  made.edge_type = subarray_type(it->block.dtype, it->cells.shape, made.edge);
-  made.ghost_type = subarray_type(it->block.dtype, it->cells.shape, made.ghosts);
+  pit_dims whole = it->cells.shape;
+  whole.at[2] = it->cells.stride_bytes[1] / it->cells.stride_bytes[2];
+  made.edge_type = subarray_type(it->block.dtype, whole, made.edge);
+  made.ghost_type = subarray_type(it->block.dtype, whole, made.ghosts);
   made.size_bytes = (int)(pit_count(&it->block) / extent * halo * PIT_DTYPE_BYTES(it->block.dtype));
   return made;
 }
@@ -43,12 +45,12 @@ static face make_face(const cube *it, MPI_Comm cartesian, int axis, bool high) {
 static void make_cube(cube *it, const char *suite, halo_case which, pit_space space) {
   PIT_CHECK(pit_mpi_decompose(&it->parts, MPI_COMM_WORLD,
                               PIT_DIMS(which.side, which.side, which.side), NULL));
-  it->block = numbered_block(&it->parts, space, which.dtype, which.halo);
+  it->block = numbered_block(&it->parts, space, which.dtype, which.halo, which.padded);
   PIT_CHECK(pit_with_halo(&it->cells, &it->block));
   it->game = (contest){.suite = suite, .result = &it->block};
-  snprintf(it->game.name, sizeof it->game.name, "%s %s %d^3, halo %d, %d ranks",
+  snprintf(it->game.name, sizeof it->game.name, "%s %s %d^3, halo %d%s, %d ranks",
            size_class(which.side), pit_dtype_name(which.dtype), (int)which.side, (int)which.halo,
-           it->parts.size);
+           which.padded ? ", padded" : "", it->parts.size);
   const int64_t *grid = it->parts.grid.at;
   MPI_Comm cartesian;
   MPI_Cart_create(MPI_COMM_WORLD, 3, (int[]){(int)grid[0], (int)grid[1], (int)grid[2]},

@@ -5,12 +5,19 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
-static const halo_case halos[] = {{PIT_F64, 16, 1},  {PIT_F64, 64, 1},  {PIT_F64, 256, 1},
-                                  {PIT_F32, 512, 1}, {PIT_F32, 512, 4}, {PIT_F64, 512, 2}};
+static const halo_case halos[] = {{PIT_F64, 16, 1, false},  {PIT_F64, 64, 1, false},
+                                  {PIT_F64, 256, 1, false}, {PIT_F32, 512, 1, false},
+                                  {PIT_F32, 512, 4, false}, {PIT_F64, 512, 2, false}};
 
 /* The first two are the small ones. */
 static void time_halos(void (*time_one)(halo_case), size_t count) {
   for (size_t number = 0; number < count; number++) time_one(halos[number]);
+}
+
+static void time_host_halos(void) {
+  time_halos(time_host_halo, COUNT_OF(halos));
+  time_host_halo((halo_case){PIT_F32, 512, 1, true});
+  time_host_halo((halo_case){PIT_F64, 512, 2, true});
 }
 
 static void time_transposes(void) {
@@ -36,7 +43,7 @@ int main(int count, char **words) {
   int wanted = is_wanted("halo", count, words) + is_wanted("transpose", count, words) +
                is_wanted("device", count, words);
   if (wanted < count - 1) bench_fail("expected any of halo, transpose and device");
-  if (is_wanted("halo", count, words)) time_halos(time_host_halo, COUNT_OF(halos));
+  if (is_wanted("halo", count, words)) time_host_halos();
   if (is_wanted("transpose", count, words)) time_transposes();
 #ifdef BENCH_HAVE_CUDA
   if (is_wanted("device", count, words) && pit_device_count() > 0) {

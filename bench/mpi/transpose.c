@@ -68,8 +68,8 @@ static void make_pencils(pencils *it, transpose_case which) {
   options.grid = which.permutes ? it->from.grid : swapped(it, it->from.grid);
   if (!which.permutes) it->axes = PIT_DIMS(0, 1, 2);
   PIT_CHECK(pit_mpi_decompose(&it->to, MPI_COMM_WORLD, shape, &options));
-  it->src = numbered_block(&it->from, PIT_HOST, which.dtype, 0);
-  it->dst = numbered_block(&it->to, PIT_HOST, which.dtype, 0);
+  it->src = numbered_block(&it->from, PIT_HOST, which.dtype, 0, false);
+  it->dst = numbered_block(&it->to, PIT_HOST, which.dtype, 0, false);
 
   int peers[MAX_RANKS], third = 3 - which.from - which.to;
   MPI_Comm_split(MPI_COMM_WORLD, (int)it->from.block.start.at[third], 0, &it->row);
