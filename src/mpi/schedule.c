@@ -139,7 +139,7 @@ static pit_status choose_rounds(pit_mpi_plan *plan) {
                     [THREADS] = pit_get_threads(),
                     [SENT] = footprint_bytes(plan, PIT_OUT, fastest[0]),
                     [RECEIVED] = footprint_bytes(plan, PIT_IN, fastest[1])};
-  bool streams = !plan->traffic.is_halo && most[RECEIVED] >= pit_mpi_sizes.streamed_bytes;
+  bool streams = most[RECEIVED] >= pit_mpi_sizes.streamed_bytes;
   plan->stores = streams ? PIT_STORES_STREAMED : PIT_STORES_CACHED;
   if (!plan->traffic.runs_once) PIT_TRY(spans_nodes(&most[FAR], plan->comm));
   PIT_TRY(agree_on_most(most, FACT_COUNT, plan->comm));

@@ -3,7 +3,7 @@
 #include "array/numbers.h"
 
 pit_mpi_size_table pit_mpi_sizes = {
-    .host_round_bytes = PIT_MIB,
+    .host_round_bytes = 512 * PIT_KIB,
     .gpu_round_bytes = 32 * PIT_MIB,
     .near_part_bytes = 8 * PIT_KIB,
     .far_part_bytes = 256 * PIT_KIB,
