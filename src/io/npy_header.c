@@ -2,6 +2,7 @@
 
 #include "plan/records.h"
 
+#include <iconv.h>
 #include <ndpitch/npy.h>
 #include <string.h>
 #include <unistd.h>
@@ -187,7 +188,19 @@ static int version_for(const char *text, size_t size_bytes) {
   return size_bytes > UINT16_MAX - DATA_ALIGNMENT_BYTES ? 2 : 1;
 }
 
-static pit_status frame(char **header, int64_t *size_bytes, const char *text, size_t text_bytes) {
+/* NumPy cannot open a file whose header is not UTF-8. */
+static pit_status copy_utf8(char *to, char *from, size_t size_bytes) {
+  iconv_t copier = iconv_open("UTF-8", "UTF-8");
+  if ((intptr_t)copier == -1) return no_memory();
+  size_t room_bytes = size_bytes;
+  iconv(copier, &from, &size_bytes, &to, &room_bytes);
+  iconv_close(copier);
+  if (size_bytes == 0) return PIT_OK;
+  return pit_fail(PIT_ERROR_ARGUMENT, "expected field names in UTF-8, found the byte 0x%02x in one",
+                  (unsigned char)*from);
+}
+
+static pit_status frame(char **header, int64_t *size_bytes, char *text, size_t text_bytes) {
   int major = version_for(text, text_bytes), text_at = LENGTH_AT + (major == 1 ? 2 : 4);
   *size_bytes = pit_round_up(text_at + (int64_t)text_bytes + 1, DATA_ALIGNMENT_BYTES);
   int64_t padded_bytes = *size_bytes - text_at;
@@ -200,8 +213,9 @@ static pit_status frame(char **header, int64_t *size_bytes, const char *text, si
   bytes[MAGIC_BYTES + 1] = 0;
   for (int at = LENGTH_AT; at < text_at; at++, padded_bytes /= 256)
     bytes[at] = (char)(padded_bytes % 256);
-  memcpy(bytes + text_at, text, text_bytes);
   bytes[*size_bytes - 1] = '\n';
+  if (major == 3) return copy_utf8(bytes + text_at, text, text_bytes);
+  memcpy(bytes + text_at, text, text_bytes);
   return PIT_OK;
 }
 
@@ -229,10 +243,11 @@ static pit_status format_header(char **header, int64_t *size_bytes, pit_dtype dt
 
 pit_status pit_npy_create(pit_output *output, int64_t *data_offset_bytes, const char *path,
                           pit_dtype dtype, const pit_record_type *record, const pit_dims *shape) {
-  char *header;
-  PIT_TRY(format_header(&header, data_offset_bytes, dtype, record, shape));
-  pit_status status = pit_output_open(
-      output, path, *data_offset_bytes + pit_shape_count(shape) * PIT_DTYPE_BYTES(dtype));
+  char *header = NULL;
+  pit_status status = format_header(&header, data_offset_bytes, dtype, record, shape);
+  if (status == PIT_OK)
+    status = pit_output_open(output, path,
+                             *data_offset_bytes + pit_shape_count(shape) * PIT_DTYPE_BYTES(dtype));
   if (status == PIT_OK) {
     status = pit_output_write(output, header, *data_offset_bytes, 0);
     if (status != PIT_OK) status = pit_output_close(output, status);

@@ -47,6 +47,26 @@ TEST(fields_are_found_by_name_and_converted) {
   leave_scratch();
 }
 
+TEST(only_names_in_utf8_are_saved) {
+  static const pit_field utf8[] = {{"\xc3\xa9t\xc3\xa9", 0, PIT_F32, {0}}},
+                         latin1[] = {{"\xe9t\xe9", 0, PIT_F32, {0}}};
+  static const pit_record_type good = PIT_RECORD_TYPE(float, utf8),
+                               bad = PIT_RECORD_TYPE(float, latin1);
+  pit_records table;
+  enter_scratch();
+  ASSERT_OK(pit_records_alloc(&table, PIT_HOST, &good, PIT_SOA, PIT_DIMS(3)));
+  ASSERT_OK(pit_records_save("out.npy", &table, NULL));
+  ASSERT_OK(pit_records_free(&table));
+  ASSERT_OK(pit_records_alloc(&table, PIT_HOST, &bad, PIT_SOA, PIT_DIMS(5)));
+  ASSERT_REFUSED(pit_records_save("out.npy", &table, NULL), PIT_ERROR_ARGUMENT,
+                 "UTF-8, found the byte 0xe9");
+  ASSERT_OK(pit_records_free(&table));
+  ASSERT_OK(pit_records_load(&table, "out.npy", PIT_HOST, &good, PIT_SOA));
+  ASSERT_EQ(table.count, 3);
+  ASSERT_OK(pit_records_free(&table));
+  leave_scratch();
+}
+
 TEST(a_file_that_does_not_fit_the_struct_is_refused) {
   static const struct {
     const char *descr;
