@@ -35,6 +35,10 @@ typedef struct {
 
 void time_transpose(transpose_case which);
 
+/* An f32 cube is summed, gathered and scattered; or saved and read. */
+void time_collectives(int64_t side);
+void time_files(int64_t side);
+
 static inline const char *size_class(int64_t side) { return side >= 256 ? "large" : "small"; }
 
 enum { MAX_CONTENDERS = 8 };

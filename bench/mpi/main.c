@@ -1,4 +1,4 @@
-/* Usage: mpirun -n RANKS mpi-cases [halo] [transpose] [device]; by default, all three. */
+/* Usage: mpirun -n RANKS mpi-cases [halo] [transpose] [whole] [device]; by default, all. */
 #include "cases.h"
 
 #include <string.h>
@@ -30,6 +30,13 @@ static void time_transposes(void) {
   }
 }
 
+static void time_whole_arrays(void) {
+  time_collectives(64);
+  time_collectives(256);
+  time_files(64);
+  time_files(256);
+}
+
 static bool is_wanted(const char *part, int count, char **words) {
   for (int word = 1; word < count; word++)
     if (strcmp(words[word], part) == 0) return true;
@@ -41,10 +48,11 @@ int main(int count, char **words) {
   /* MPI's datatypes have one thread, so ndpitch gets no more. */
   PIT_CHECK(pit_set_threads(1));
   int wanted = is_wanted("halo", count, words) + is_wanted("transpose", count, words) +
-               is_wanted("device", count, words);
-  if (wanted < count - 1) bench_fail("expected any of halo, transpose and device");
+               is_wanted("whole", count, words) + is_wanted("device", count, words);
+  if (wanted < count - 1) bench_fail("expected any of halo, transpose, whole and device");
   if (is_wanted("halo", count, words)) time_host_halos();
   if (is_wanted("transpose", count, words)) time_transposes();
+  if (is_wanted("whole", count, words)) time_whole_arrays();
 #ifdef BENCH_HAVE_CUDA
   if (is_wanted("device", count, words) && pit_device_count() > 0) {
     PIT_CHECK(pit_mpi_choose_device(NULL, MPI_COMM_WORLD));
