@@ -34,11 +34,24 @@ static bool mpi_takes_device_memory(void) {
 #endif
 }
 
+/* A single step must be large, and need no memory pinned for a GPU. */
+static bool repays_sharing(const pit_mpi_plan *plan) {
+  const pit_traffic *traffic = &plan->traffic;
+  if (!traffic->runs_once) return true;
+  int64_t size_bytes = 0;
+  for (int direction = 0; direction < PIT_DIRECTIONS; direction++)
+    for (int64_t number = 0; number < traffic->count[direction]; number++) {
+      const pit_piece *piece = &traffic->pieces[direction][number];
+      size_bytes += pit_shape_count(&piece->view.shape) * PIT_DTYPE_BYTES(piece->sent_dtype);
+    }
+  return !plan->uses_stream && size_bytes >= pit_mpi_sizes.shared_once_bytes;
+}
+
 pit_status pit_mpi_choose_paths(pit_mpi_plan *plan) {
   bool aware = mpi_takes_device_memory(), shares = true;
   PIT_TRY(read_switch(&aware, "NDPITCH_MPI_CUDA_AWARE"));
   PIT_TRY(read_switch(&shares, "NDPITCH_MPI_SHARED_MEMORY"));
-  plan->may_share = shares && !plan->traffic.runs_once;
+  plan->may_share = shares && repays_sharing(plan);
   for (int direction = 0; direction < PIT_DIRECTIONS; direction++)
     plan->sides[direction].direct = aware && plan->sides[direction].on_gpu;
   return PIT_OK;

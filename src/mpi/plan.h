@@ -55,7 +55,7 @@ struct pit_mpi_plan {
   pit_traffic traffic; /* but for its models, which are only for planning */
   bool may_share;
   bool may_trade; /* No rank has a GPU, which might pack while it is still unpacking. */
-  bool pulls; /* Two rounds of signals say "you may read my array" and "I have read yours". */
+  bool pulls;     /* Two rounds of signals say "you may read my array" and "I have read yours". */
   pit_mpi_link *links;
   int link_count;
   pit_mpi_link self; /* copies within this rank */

@@ -4,6 +4,8 @@
 #include "mpi/redistribute.h"
 #include "mpi/sizes.h"
 
+enum { SHORT_RUN_BYTES = 1 << 20 };
+
 typedef struct {
   const pit_npy_type *decoded_from; /* NULL when writing */
   int64_t offset_bytes, item_bytes;
@@ -88,8 +90,11 @@ static pit_status take_turns(walk *walk, int descriptor, pit_stream stream) {
 static pit_status walk_file(walk walk, int descriptor, pit_stream stream) {
   const pit_dims *shape = &walk.parts->shape;
   if (pit_shape_count(shape) == 0) return PIT_OK;
-  walk.tile =
-      pit_mpi_choose_tile(shape, pit_mpi_sizes.file_bytes / walk.item_bytes, &walk.order, NULL);
+  /* All ranks take part, unless their runs would be short. */
+  int64_t run_count = pit_max(pit_ceil_div(pit_shape_count(shape), walk.parts->size),
+                              SHORT_RUN_BYTES / walk.item_bytes);
+  run_count = pit_min(run_count, pit_mpi_sizes.file_bytes / walk.item_bytes);
+  walk.tile = pit_mpi_choose_tile(shape, run_count, &walk.order, NULL);
   walk.turn_count = pit_ceil_div(pit_mpi_tile_count(shape, &walk.tile), walk.parts->size);
   walk.file = MPI_FILE_NULL;
   pit_status status = take_turns(&walk, descriptor, stream);

@@ -135,7 +135,7 @@ static pit_status choose_rounds(pit_mpi_plan *plan) {
   int64_t last = pit_max(arriving.rank - 1, 0);
   int64_t fastest[] = {plan->order.at[last], arriving.at[last]};
   int64_t most[] = {[GPU] = plan->uses_stream,
-                    [FAR] = !plan->may_share,
+                    [FAR] = !plan->may_share || plan->traffic.runs_once,
                     [THREADS] = pit_get_threads(),
                     [SENT] = footprint_bytes(plan, PIT_OUT, fastest[0]),
                     [RECEIVED] = footprint_bytes(plan, PIT_IN, fastest[1])};

@@ -24,7 +24,7 @@ typedef struct {
   pit_array *kept; /* arrays that some pieces are views of, and that the plan will free */
   int64_t kept_count;
   bool is_halo;   /* Many small pieces that convert nothing, not one large one for each peer. */
-  bool runs_once; /* Not worth setting up shared memory. */
+  bool runs_once; /* Setting up must cost little. */
 } pit_traffic;
 
 static inline pit_status pit_mpi_no_memory(void) {

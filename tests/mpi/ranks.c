@@ -44,6 +44,7 @@ void choose_sizes(bool tiny) {
                                          .far_part_bytes = 300,
                                          .streamed_bytes = 500,
                                          .unstaged_bytes = 300,
+                                         .shared_once_bytes = 400,
                                          .kept_copies = 30,
                                          .message_bytes = 200,
                                          .file_bytes = 700};
