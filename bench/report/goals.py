@@ -97,7 +97,7 @@ GOALS = [
     Goal("mpi-transpose", "Small pencil transposes", "subarray datatypes", worst=1, cases="^small"),
     Goal("mpi-transpose", "Pencil transposes", MEMCPY, cases="^large"),
     Goal("mpi-whole", "MPI sums, gathers and files", "MPI by hand", worst=0.9, cases="^large"),
-    Goal("mpi-whole", "Small MPI sums, gathers and files", "MPI by hand", worst=0.9, cases="^small"),
+    Goal("mpi-whole", "Small MPI sums, gathers, files", "MPI by hand", worst=0.9, cases="^small"),
     Goal("mpi-device-alone", "MPI halos, a GPU for one rank", "cudaMemcpy3D staging", worst=2),
     Goal("mpi-device-halo", "MPI halos, a shared GPU", "cudaMemcpy3D staging", worst=2),
     Goal("mpi-device-step", "MPI halos and a kernel, a shared GPU", "cudaMemcpy3D staging"),
