@@ -46,7 +46,11 @@ pit_status pit_mpi_first_failure(MPI_Comm comm, pit_status status) {
   return pit_fail(failure.status, "MPI rank %d: %s", failed, failure.message.characters);
 }
 
-pit_status pit_mpi_compare(MPI_Comm comm, pit_status status, const pit_text *arguments) {
+pit_status pit_mpi_compare(MPI_Comm comm, pit_status status, const pit_text *arguments,
+                           pit_mpi_cargo *cargo) {
+  bool unanimous;
+  PIT_TRY(pit_mpi_vote(&unanimous, cargo, comm, status, arguments));
+  if (unanimous) return PIT_OK;
   pit_text first = *arguments;
   PIT_TRY(PIT_MPI(MPI_Bcast(&first, sizeof first, MPI_BYTE, 0, comm)));
   if (status == PIT_OK && strcmp(first.characters, arguments->characters) != 0)

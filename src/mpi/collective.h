@@ -4,7 +4,7 @@
 #define PIT_MPI_COLLECTIVE_H
 
 #include "array/array.h"
-#include "array/text.h"
+#include "mpi/ballot.h"
 
 #include <ndpitch/mpi.h>
 
@@ -21,8 +21,10 @@ pit_status pit_mpi_check_comm(MPI_Comm comm);
 /* Collective: the failure of the lowest rank that has one. */
 pit_status pit_mpi_first_failure(MPI_Comm comm, pit_status status);
 
-/* The same; a rank also fails if its `arguments` are not those of rank 0. */
-pit_status pit_mpi_compare(MPI_Comm comm, pit_status status, const pit_text *arguments);
+/* The same; a rank also fails if its `arguments` are not those of rank 0. On success `*cargo` has
+ * been folded over the ranks. */
+pit_status pit_mpi_compare(MPI_Comm comm, pit_status status, const pit_text *arguments,
+                           pit_mpi_cargo *cargo);
 
 /* These let analysers see that a rank's own failure never ends in success. */
 static inline pit_status pit_mpi_all(MPI_Comm comm, pit_status status) {
@@ -30,7 +32,7 @@ static inline pit_status pit_mpi_all(MPI_Comm comm, pit_status status) {
 }
 static inline pit_status pit_mpi_all_alike(MPI_Comm comm, pit_status status,
                                            const pit_text *arguments) {
-  return pit_first_failure(pit_mpi_compare(comm, status, arguments), status);
+  return pit_first_failure(pit_mpi_compare(comm, status, arguments, &(pit_mpi_cargo){0}), status);
 }
 
 static inline pit_status pit_mpi_require(const void *pointer, const char *name) {

@@ -6,10 +6,10 @@ if not have_mpi
 endif
 
 mpi_deps = [mpi_dep, system_deps]
-mpi_objects = static_library('mpi_objects', 'allocator.c', 'boxes.c', 'buffers.c', 'collective.c',
-  'decomposition.c', 'halo.c', 'indices.c', 'node.c', 'npy.c', 'packing.c', 'plan.c', 'pull.c',
-  'redistribute.c', 'reduce.c', 'runs.c', 'schedule.c', 'segment.c', 'sizes.c', 'spans.c', 'step.c',
-  generated_headers,
+mpi_objects = static_library('mpi_objects', 'allocator.c', 'ballot.c', 'boxes.c', 'buffers.c',
+  'collective.c', 'decomposition.c', 'halo.c', 'indices.c', 'node.c', 'npy.c', 'packing.c', 'plan.c',
+  'pull.c', 'redistribute.c', 'reduce.c', 'runs.c', 'schedule.c', 'segment.c', 'sizes.c', 'spans.c',
+  'step.c', generated_headers,
   c_args: private_args, include_directories: private_include, dependencies: mpi_deps,
   gnu_symbol_visibility: 'hidden', pic: true)
 

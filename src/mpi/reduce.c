@@ -66,6 +66,7 @@ static void read_keys(const reduction *it) {
 static pit_status contribute(reduction *it, pit_stream stream) {
   const pit_alloc_options dense = {.pitch = PIT_PITCH_DENSE};
   const pit_dims *shape = &it->request.dst->shape;
+  it->dtype = partial_dtype(it);
   PIT_TRY(pit_alloc(&it->all, PIT_HOST, it->dtype, *shape, &dense));
   int64_t *words = it->all.data;
   for (int64_t at = 0, count = adds(it) ? 0 : pit_count(&it->all); at < count; at++)
@@ -86,16 +87,24 @@ static pit_status contribute(reduction *it, pit_stream stream) {
   return pit_copy(&place, &it->own, NULL);
 }
 
+static pit_fold fold_of(const reduction *it) {
+  if (!adds(it)) return PIT_KEEP_LARGEST;
+  return it->dtype == PIT_F64 || it->dtype == PIT_C128 ? PIT_ADD_REALS : PIT_ADD_INTEGERS;
+}
+
+static int64_t word_count(const reduction *it) {
+  return pit_count(&it->all) * PIT_DTYPE_BYTES(it->dtype) / (int64_t)sizeof(int64_t);
+}
+
 static pit_status combine(const reduction *it) {
-  bool real = it->dtype == PIT_F64 || it->dtype == PIT_C128;
-  MPI_Datatype type = !adds(it) ? MPI_INT64_T : real ? MPI_DOUBLE : MPI_UINT64_T;
-  int64_t *words = it->all.data, word_bytes = sizeof *words;
-  int64_t count = pit_count(&it->all) * PIT_DTYPE_BYTES(it->dtype) / word_bytes;
-  for (int64_t done = 0, most = pit_mpi_sizes.message_bytes / word_bytes; done < count;
+  MPI_Datatype type = !adds(it)                      ? MPI_INT64_T
+                      : fold_of(it) == PIT_ADD_REALS ? MPI_DOUBLE
+                                                     : MPI_UINT64_T;
+  int64_t *words = it->all.data, count = word_count(it);
+  for (int64_t done = 0, most = pit_mpi_sizes.message_bytes / (int64_t)sizeof *words; done < count;
        done += most)
     PIT_TRY(PIT_MPI(MPI_Allreduce(MPI_IN_PLACE, words + done, (int)pit_min(most, count - done),
                                   type, adds(it) ? MPI_SUM : MPI_MAX, it->parts->comm)));
-  if (!adds(it)) read_keys(it);
   return PIT_OK;
 }
 
@@ -116,15 +125,29 @@ static pit_status check(reduction *it, pit_text *arguments) {
       &(pit_request){request->reduction, request->dst, {&it->global[0], &it->global[1]}});
 }
 
-static pit_status run(reduction *it, pit_stream stream) {
+/* A few results travel with the comparison of the arguments. Their copy to host memory cannot fail,
+ * so only a destination in another space needs a second agreement. */
+static pit_status run(reduction *it, pit_status status, pit_stream stream) {
   MPI_Comm comm = it->parts->comm;
-  if (pit_shape_count(&it->parts->shape) == 0)
-    return pit_mpi_all(comm,
-                       reduce_here(it, it->request.dst, &it->global[0], &it->global[1], stream));
-  it->dtype = partial_dtype(it);
-  PIT_TRY(pit_mpi_all(comm, contribute(it, stream)));
-  PIT_TRY(combine(it));
-  return pit_mpi_all(comm, pit_copy(it->request.dst, &it->all, stream));
+  const pit_array *dst = it->request.dst;
+  pit_text arguments = {""};
+  if (status == PIT_OK) status = check(it, &arguments);
+  const bool is_empty = status == PIT_OK && pit_shape_count(&it->parts->shape) == 0;
+  if (status == PIT_OK && !is_empty) status = contribute(it, stream);
+  const bool rides = status == PIT_OK && !is_empty && word_count(it) <= PIT_CARGO_WORDS;
+  const size_t riding_bytes = rides ? (size_t)word_count(it) * sizeof(int64_t) : 0;
+  pit_mpi_cargo cargo = {.fold = fold_of(it), .flag = !rides || dst->space != PIT_HOST};
+  if (riding_bytes > 0) memcpy(cargo.words, it->all.data, riding_bytes);
+  PIT_TRY(pit_first_failure(pit_mpi_compare(comm, status, &arguments, &cargo), status));
+  if (is_empty)
+    return pit_mpi_all(comm, reduce_here(it, dst, &it->global[0], &it->global[1], stream));
+  if (riding_bytes > 0)
+    memcpy(it->all.data, cargo.words, riding_bytes);
+  else
+    PIT_TRY(combine(it));
+  if (!adds(it)) read_keys(it);
+  status = pit_copy(dst, &it->all, stream);
+  return cargo.flag ? pit_mpi_all(comm, status) : status;
 }
 
 /* `status` is that of the caller's own checks. */
@@ -132,10 +155,7 @@ static pit_status reduce(pit_request request, const pit_mpi_decomposition *parts
                          pit_stream stream) {
   PIT_TRY(pit_mpi_check_collective(parts));
   reduction it = {.request = request, .parts = parts};
-  pit_text arguments = {""};
-  if (status == PIT_OK) status = check(&it, &arguments);
-  PIT_TRY(pit_mpi_all_alike(parts->comm, status, &arguments));
-  status = run(&it, stream);
+  status = run(&it, status, stream);
   pit_free(&it.own);
   pit_free(&it.all);
   return status;

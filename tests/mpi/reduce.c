@@ -72,6 +72,34 @@ TEST(a_nan_on_one_rank_reaches_all) {
   }
 }
 
+static int allreduce_count;
+
+int MPI_Allreduce(const void *sent, void *received, int count, MPI_Datatype type, MPI_Op operation,
+                  MPI_Comm comm) {
+  allreduce_count++;
+  return PMPI_Allreduce(sent, received, count, type, operation, comm);
+}
+
+TEST(a_small_sum_is_one_trip_and_a_mismatch_changes_nothing) {
+  pit_mpi_decomposition parts = chosen_parts(PIT_DIMS(rank_count));
+  float value = (float)my_rank, found = -1;
+  pit_array block, result;
+  ASSERT_OK(pit_wrap(&block, &value, PIT_HOST, PIT_F32, PIT_DIMS(1), NULL));
+  ASSERT_OK(pit_wrap(&result, &found, PIT_HOST, PIT_F32, PIT_SCALAR, NULL));
+  if (rank_count > 1) {
+    ASSERT_REFUSED(pit_mpi_reduce(&result, &block, &parts, my_rank == 1 ? PIT_MAX : PIT_SUM, NULL),
+                   PIT_ERROR_ARGUMENT, "MPI rank 1: expected what rank 0 has");
+    ASSERT_REFUSED(my_rank == 1 ? pit_mpi_gather(NULL, 0, &block, &parts, NULL)
+                                : pit_mpi_reduce(&result, &block, &parts, PIT_SUM, NULL),
+                   PIT_ERROR_ARGUMENT, "found [gather");
+  }
+  ASSERT(found == -1);
+  allreduce_count = 0;
+  ASSERT_OK(pit_mpi_reduce(&result, &block, &parts, PIT_SUM, NULL));
+  ASSERT_EQ(allreduce_count, 1);
+  ASSERT_EQ((int)found, rank_count * (rank_count - 1) / 2);
+}
+
 TEST(an_empty_sum_is_zero_and_bad_reductions_are_refused) {
   pit_mpi_decomposition parts = chosen_parts(PIT_DIMS(4, 0));
   double found = 7;
