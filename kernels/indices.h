@@ -26,6 +26,7 @@ PIT_INLINE void pit_sample_jump(const pit_index_check *check, int64_t sample) {
   int64_t place = (check->count - 1) / PIT_INDEX_SAMPLES * sample;
   uint64_t jump = (uint64_t)pit_load_index(&check->indices, place + 1) -
                   (uint64_t)pit_load_index(&check->indices, place);
+  PIT_CHECK_ACCESS(check->faults->jumps, sizeof check->faults->jumps);
   if (jump + PIT_NEARBY_RECORDS > 2 * (uint64_t)PIT_NEARBY_RECORDS)
     pit_set_bits(&check->faults->jumps[sample / 32], 1U << sample % 32);
 }
@@ -45,6 +46,7 @@ PIT_INLINE void pit_mark_seen(const pit_index_check *check, uint32_t *word, int6
   uint32_t repeated = pit_set_bits(word, bits);
   if (repeated == 0) return;
   for (; repeated != 0; repeated >>= 1) stop++;
+  PIT_CHECK_ACCESS(&check->faults->repeated_plus_one, sizeof stop);
   pit_raise(&check->faults->repeated_plus_one, stop);
 }
 
@@ -53,6 +55,7 @@ PIT_INLINE void pit_check_index(const pit_index_check *check, int64_t place, int
                                 pit_seen_window *window) {
   if (place < PIT_INDEX_SAMPLES && check->count > PIT_INDEX_SAMPLES) pit_sample_jump(check, place);
   if (index < 0 || index >= check->indices.limit) {
+    PIT_CHECK_ACCESS(&check->faults->outside_from_end, sizeof check->faults->outside_from_end);
     pit_raise(&check->faults->outside_from_end, (unsigned long long)(check->count - place));
   } else if (check->seen) {
     const int64_t number = index >> 5;

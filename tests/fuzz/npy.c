@@ -106,13 +106,16 @@ static void assert_same_fields(const pit_records *table, const pit_array *array)
 /* A table has the fields of the plain array, also after it was saved and loaded by its type. */
 static void check_table(const pit_array *array, const char *path) {
   static const pit_record_layout layouts[] = {PIT_SOA, PIT_AOS, PIT_AOSOA(4)};
-  pit_records table, again;
+  pit_records table, again = {0};
   if (!accepted(pit_records_load(&table, path, PIT_HOST, NULL, RANDOM_OF(layouts)))) return;
   assert_same_fields(&table, array);
   const memory_file saved = new_file();
-  ASSERT_OK(pit_records_save(saved.path, &table, NULL));
-  ASSERT_OK(pit_records_load(&again, saved.path, PIT_HOST, &table.type, RANDOM_OF(layouts)));
-  assert_same_fields(&again, array);
+  if (pit_records_save(saved.path, &table, NULL) == PIT_OK) {
+    ASSERT_OK(pit_records_load(&again, saved.path, PIT_HOST, &table.type, RANDOM_OF(layouts)));
+    assert_same_fields(&again, array);
+  } else {
+    ASSERT(strstr(pit_last_error(), "names in UTF-8")); /* A damaged name loads, but no more. */
+  }
   close(saved.descriptor);
   ASSERT_OK(pit_records_free(&table));
   ASSERT_OK(pit_records_free(&again));
