@@ -4,32 +4,20 @@
 
 #include "containers/buffers.h"
 #include "device/device.h"
-#include "host/pool.h"
+#include "host/pages.h"
 
 #include <ndpitch/copy.h>
 
-enum { BLOCK_ALIGNMENT = 256, PAGE_BYTES = 4 << 10, HUGE_PAGE_BYTES = 2 << 20 };
+enum { BLOCK_ALIGNMENT = 256 };
 
 static pit_status alloc_bytes(pit_array *bytes, pit_space space, int64_t size_bytes) {
   return pit_alloc(bytes, space, PIT_U8, PIT_DIMS(size_bytes),
                    &(pit_alloc_options){.alignment_bytes = BLOCK_ALIGNMENT, .skip_zeroing = 1});
 }
 
-static void touch_huge_page(const void *context, int64_t number) {
-  const pit_array *image = context;
-  int64_t start_bytes =
-      (-pit_address(image->data) & (HUGE_PAGE_BYTES - 1)) + number * HUGE_PAGE_BYTES;
-  int64_t stop_bytes = pit_min(start_bytes + HUGE_PAGE_BYTES, image->shape.at[0]);
-  for (; start_bytes < stop_bytes; start_bytes += PAGE_BYTES)
-    ((char *)image->data)[start_bytes] = 0;
-}
-
-/* Threads that meet in a fresh huge page each wait for the system to clear it, so each gets pages
- * of its own to touch first. */
 pit_status pit_alloc_image(pit_array *image, int64_t size_bytes) {
   PIT_TRY(alloc_bytes(image, PIT_HOST, size_bytes));
-  if (size_bytes >= 4 * HUGE_PAGE_BYTES && pit_get_threads() > 1)
-    pit_parallel_for(touch_huge_page, image, size_bytes / HUGE_PAGE_BYTES, pit_get_threads());
+  pit_touch_pages(image->data, size_bytes);
   return PIT_OK;
 }
 

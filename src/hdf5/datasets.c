@@ -162,7 +162,7 @@ static pit_status load(pit_array *out, hid_t location, const char *name, pit_spa
   DATASET(set);
   PIT_TRY(open_dataset(&set, location, name, NULL));
   pit_array array;
-  PIT_TRY(pit_alloc(&array, space, set.stored.dtype, set.stored.shape, NULL));
+  PIT_TRY(pit_begin_load(&array, space, set.stored.dtype, &set.stored.shape));
   return pit_end_load(out, &array, transfer(&array, &set, NULL, false, NULL));
 }
 

@@ -1,5 +1,7 @@
 #include "io/blocks.h"
 
+#include "host/pages.h"
+
 #include <ndpitch/copy.h>
 #include <ndpitch/memory.h>
 
@@ -184,6 +186,14 @@ pit_status pit_check_file_box(const char *name, const pit_array *view, const pit
                       "axis %d: expected a box within the file's extent %" PRId64 ", found %" PRId64
                       " elements from index %" PRId64,
                       axis, whole->at[axis], view->shape.at[axis], start->at[axis]);
+  return PIT_OK;
+}
+
+pit_status pit_begin_load(pit_array *array, pit_space space, pit_dtype dtype,
+                          const pit_dims *shape) {
+  PIT_TRY(pit_alloc(array, space, dtype, *shape, NULL));
+  int64_t low, high;
+  if (space == PIT_HOST && pit_array_span(array, &low, &high)) pit_touch_pages(array->data, high);
   return PIT_OK;
 }
 

@@ -43,6 +43,10 @@ static inline pit_status pit_check_rounded_dtype(pit_dtype dtype) {
                   pit_dtype_name(dtype));
 }
 
+/* A new array, which a read is about to fill. */
+PIT_PRIVATE_API pit_status pit_begin_load(pit_array *array, pit_space space, pit_dtype dtype,
+                                          const pit_dims *shape);
+
 /* Ends the filling of a new array on the default stream: completes and publishes it, or frees it.
  */
 PIT_PRIVATE_API pit_status pit_end_load(pit_array *out, pit_array *array, pit_status status);

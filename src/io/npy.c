@@ -37,7 +37,7 @@ pit_status pit_npy_read_open(const pit_array *dst, const pit_npy_file *file, con
 static pit_status load(pit_array *out, const pit_npy_file *file, pit_space space) {
   PIT_REQUIRE(out);
   pit_array array;
-  PIT_TRY(pit_alloc(&array, space, pit_npy_type_decoded(&file->type), file->shape, NULL));
+  PIT_TRY(pit_begin_load(&array, space, pit_npy_type_decoded(&file->type), &file->shape));
   const pit_dims start = {.rank = file->shape.rank};
   return pit_end_load(out, &array, pit_npy_read_open(&array, file, &start, NULL));
 }
