@@ -95,8 +95,7 @@ PIT_INLINE bool pit_indices_body(const pit_index_check *check, pit_thread at, ui
                                  int variant) {
   (void)variant;
   pit_seen_window *window = (pit_seen_window *)(void *)at.shared;
-  /* Backwards, so that the move that follows finds its first indices in the cache. */
-  const int64_t start = (int64_t)(at.blocks - 1 - at.block) * PIT_CHECKED_INDICES;
+  const int64_t start = (int64_t)at.block * PIT_CHECKED_INDICES;
   if (!check->seen || phase == 1) {
     pit_check_block(check, start + at.thread, window);
     return check->seen;
