@@ -7,7 +7,7 @@
 
 #include "records.h"
 
-enum { PIT_SWIZZLE_BYTES = 128, PIT_NARROW_WORDS_IN_FLIGHT = 8, PIT_COLUMN_THREADS = 32 };
+enum { PIT_SWIZZLE_BYTES = 128, PIT_NARROW_WORDS_IN_FLIGHT = 8 };
 
 typedef struct {
   char *structs;
@@ -210,8 +210,8 @@ PIT_INLINE bool pit_record_section_body(const pit_records_arguments *move, pit_t
   const pit_column *section = &move->sections[number];
   pit_record_batch batch = pit_find_batch(move, at, splits);
   batch.skew_bytes = 0;
-  const pit_held_fields held = {move->first_columns[number] + at.thread / PIT_COLUMN_THREADS,
-                                move->first_columns[number + 1], at.threads / PIT_COLUMN_THREADS,
+  const pit_held_fields held = {move->first_columns[number] + at.thread / PIT_WARP_THREADS,
+                                move->first_columns[number + 1], at.threads / PIT_WARP_THREADS,
                                 section->offset_bytes, section->size_bytes};
   const pit_batch_column structs = {batch.structs + held.offset_bytes,
                                     batch.records * section->words.value,
@@ -227,8 +227,8 @@ PIT_INLINE bool pit_record_section_body(const pit_records_arguments *move, pit_t
   if (loads == (bool)splits) {
     PIT_WITH_WORD_BYTES(section, pit_pass_column(&structs, &word, at, word_bytes, !splits))
   } else {
-    at.thread %= PIT_COLUMN_THREADS;
-    at.threads = PIT_COLUMN_THREADS;
+    at.thread %= PIT_WARP_THREADS;
+    at.threads = PIT_WARP_THREADS;
     pit_pass_columns(move, &batch, held, at, splits);
   }
   if (loads) pit_await_fetches();

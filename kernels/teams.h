@@ -6,7 +6,7 @@
 #include "terms.h"
 #include "thread.h"
 
-enum { PIT_WARP_THREADS = 32, PIT_REDUCE_THREADS = 256 };
+enum { PIT_REDUCE_THREADS = 256 };
 
 #ifdef PIT_WITH_CUB
 #include <cub/block/block_reduce.cuh>

@@ -18,6 +18,8 @@
 #define PIT_UNROLL
 #endif
 
+enum { PIT_WARP_THREADS = 32 };
+
 /* Where a thread is. Grids and blocks have one dimension. */
 typedef struct {
   uint32_t block, thread;
