@@ -37,7 +37,7 @@ static bool mpi_takes_device_memory(void) {
 /* A single step must be large, and need no memory pinned for a GPU. */
 static bool repays_sharing(const pit_mpi_plan *plan) {
   const pit_traffic *traffic = &plan->traffic;
-  if (!traffic->runs_once) return true;
+  if (traffic->life != PIT_RUNS_ONCE) return true;
   int64_t size_bytes = 0;
   for (int direction = 0; direction < PIT_DIRECTIONS; direction++)
     for (int64_t number = 0; number < traffic->count[direction]; number++) {

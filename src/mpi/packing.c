@@ -112,12 +112,14 @@ static pit_status plan_round(pit_mpi_copies *out, const pit_mpi_plan *plan, int6
 pit_status pit_mpi_plan_copies(pit_mpi_plan *plan) {
   const int64_t *piece_count = plan->traffic.count;
   plan->view_count = pit_max(piece_count[PIT_OUT], piece_count[PIT_IN]) + plan->link_count + 1;
+  plan->views = calloc((size_t)plan->view_count, 2 * sizeof *plan->views);
+  if (!plan->views) return pit_mpi_no_memory();
+  if (plan->traffic.life != PIT_KEEPS_ARRAYS) return PIT_OK;
   int64_t kept = plan->round_count;
   if (!plan->traffic.is_halo)
     kept = pit_min(kept, pit_max(pit_mpi_sizes.kept_copies / plan->view_count, 1));
-  plan->views = calloc((size_t)plan->view_count, 2 * sizeof *plan->views);
   plan->copies = calloc((size_t)kept, sizeof *plan->copies);
-  if (!plan->views || !plan->copies) return pit_mpi_no_memory();
+  if (!plan->copies) return pit_mpi_no_memory();
   plan->kept_round_count = kept;
   for (int64_t round = 0; round < kept; round++)
     for (pit_mpi_phase phase = 0; phase < PIT_PHASES; phase++)

@@ -15,7 +15,7 @@ pit_status pit_traffic_add(pit_traffic *traffic, pit_direction direction, int pe
   return PIT_OK;
 }
 
-static void free_traffic(pit_traffic *traffic) {
+void pit_traffic_free(pit_traffic *traffic) {
   for (int direction = 0; direction < PIT_DIRECTIONS; direction++) free(traffic->pieces[direction]);
   for (int64_t array = 0; array < traffic->kept_count; array++) pit_free(&traffic->kept[array]);
   free(traffic->kept);
@@ -38,7 +38,7 @@ pit_status pit_traffic_plan(pit_mpi_plan **out, MPI_Comm comm, pit_traffic *traf
   if (plan)
     *plan = (pit_mpi_plan){.comm = MPI_COMM_NULL, .traffic = *traffic};
   else
-    free_traffic(traffic);
+    pit_traffic_free(traffic);
   if (status == PIT_OK) status = plan ? pit_mpi_require(out, "out") : pit_mpi_no_memory();
   status = pit_mpi_all(comm, status);
   if (status == PIT_OK) status = prepare(plan, comm);
@@ -52,16 +52,13 @@ pit_status pit_traffic_plan(pit_mpi_plan **out, MPI_Comm comm, pit_traffic *traf
 pit_status pit_traffic_run(MPI_Comm comm, pit_traffic *traffic, pit_status status,
                            pit_stream stream) {
   pit_mpi_plan *plan;
-  traffic->runs_once = true;
+  traffic->life = PIT_RUNS_ONCE;
   /* A step makes this refusal on one rank alone, and the others would wait for it. */
   for (int direction = 0; status == PIT_OK && direction < PIT_DIRECTIONS; direction++)
     if (traffic->model[direction] && traffic->model[direction]->space != PIT_HOST)
       status = pit_device_refuse_capture(stream, "an exchange through MPI");
   PIT_TRY(pit_traffic_plan(&plan, comm, traffic, status));
-  status = pit_mpi_step(plan, stream);
-  /* The ranks that only heard of a failure must not hide its cause. */
-  pit_status cause = pit_mpi_all(comm, status == PIT_ERROR_MPI ? PIT_OK : status);
-  status = cause != PIT_OK ? cause : pit_mpi_all(comm, status);
+  status = pit_mpi_agreed_step(plan, PIT_OK, stream);
   pit_mpi_plan_destroy(plan);
   return status;
 }
@@ -75,7 +72,7 @@ void pit_mpi_plan_destroy(pit_mpi_plan *plan) {
   pit_mpi_destroy_copies(plan);
   pit_mpi_disconnect(plan);
   if (running && plan->comm != MPI_COMM_NULL) MPI_Comm_free(&plan->comm);
-  free_traffic(&plan->traffic);
+  pit_traffic_free(&plan->traffic);
   free(plan->links);
   free(plan->requests);
   free(plan->statuses);

@@ -125,7 +125,8 @@ pit_status pit_mpi_run_copies(const pit_mpi_plan *plan, int64_t round, pit_mpi_p
                               int slot, pit_stream stream);
 void pit_mpi_destroy_copies(pit_mpi_plan *plan);
 
-pit_status pit_mpi_step(pit_mpi_plan *plan, pit_stream stream);
+/* A step that gives all ranks one status. After a failure, `status`, it only keeps them in step. */
+pit_status pit_mpi_agreed_step(pit_mpi_plan *plan, pit_status status, pit_stream stream);
 
 /* The rest of a step that was begun. After a failure, `status`, it only keeps the peers in step. */
 pit_status pit_mpi_finish(pit_mpi_plan *plan, pit_status status, pit_stream stream);

@@ -50,7 +50,7 @@ static pit_status trade_offers(pit_mpi_plan *plan, offers *list) {
 }
 
 pit_status pit_mpi_try_pulling(pit_mpi_plan *plan) {
-  if (plan->traffic.is_halo || plan->traffic.runs_once) return PIT_OK;
+  if (plan->traffic.is_halo || plan->traffic.life != PIT_KEEPS_ARRAYS) return PIT_OK;
   offers *list = calloc((size_t)plan->link_count + 1, sizeof *list);
   pit_status status = trade_offers(plan, list);
   free(list);

@@ -2,6 +2,7 @@
 
 #include "device/device.h"
 #include "mpi/boxes.h"
+#include "mpi/repeats.h"
 #include "plan/whole_dst.h"
 
 static pit_status add_direction(pit_traffic *traffic, pit_direction direction,
@@ -139,14 +140,23 @@ static pit_status run_rooted(const pit_array *block, rooted one, pit_stream stre
   PIT_TRY(pit_mpi_check_collective(one.parts));
   MPI_Comm comm = one.parts->comm;
   pit_text arguments = {""};
-  PIT_TRY(pit_mpi_all_alike(comm, check_rooted(&arguments, block, &one), &arguments));
-  pit_dtype dtype = one.scatters && one.parts->rank == one.root ? one.whole->dtype : block->dtype;
-  PIT_TRY(PIT_MPI(MPI_Bcast(&dtype, 1, MPI_INT32_T, one.root, comm)));
+  pit_status status = check_rooted(&arguments, block, &one);
+  /* The root tells the dtype of the messages, and the flag whether any array is CUDA's. */
+  pit_mpi_cargo news = {.words = {INT64_MIN}, .fold = PIT_KEEP_LARGEST};
+  if (status == PIT_OK) news.flag = block->space != PIT_HOST;
+  if (status == PIT_OK && one.parts->rank == one.root) {
+    news.words[0] = (one.scatters ? one.whole : block)->dtype;
+    news.flag |= one.whole->space != PIT_HOST;
+  }
+  PIT_TRY(pit_first_failure(pit_mpi_compare(comm, status, &arguments, &news), status));
+  const pit_dtype dtype = (pit_dtype)news.words[0];
+  pit_mpi_append_dtype(&arguments, dtype);
   pit_spread blocks = pit_spread_of(one.parts, block), whole = {find_at_root, &one, one.whole};
   pit_traffic traffic = {0};
-  pit_status status = pit_traffic_between(&traffic, one.scatters ? &blocks : &whole,
-                                          one.scatters ? &whole : &blocks, dtype, one.parts);
-  return pit_traffic_run(comm, &traffic, status, stream);
+  status = pit_traffic_between(&traffic, one.scatters ? &blocks : &whole,
+                               one.scatters ? &whole : &blocks, dtype, one.parts);
+  return news.flag ? pit_traffic_run(comm, &traffic, status, stream)
+                   : pit_traffic_repeat(comm, &arguments, &traffic, status);
 }
 
 pit_status pit_mpi_scatter(const pit_array *block, const pit_mpi_decomposition *parts,

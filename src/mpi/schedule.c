@@ -130,18 +130,19 @@ static void cut_pieces(pit_mpi_plan *plan, int64_t parts, int64_t part_bytes,
  * travels, and in rounds the ghosts at the ends of a row are written while its edges are cached. */
 static pit_status choose_rounds(pit_mpi_plan *plan) {
   enum { GPU, FAR, THREADS, SENT, RECEIVED, FACT_COUNT };
+  const bool runs_once = plan->traffic.life == PIT_RUNS_ONCE;
   pit_dims arriving;
   PIT_TRY(agree_on_order(&arriving, plan->comm, plan->traffic.model[PIT_IN]));
   int64_t last = pit_max(arriving.rank - 1, 0);
   int64_t fastest[] = {plan->order.at[last], arriving.at[last]};
   int64_t most[] = {[GPU] = plan->uses_stream,
-                    [FAR] = !plan->may_share || plan->traffic.runs_once,
+                    [FAR] = !plan->may_share || runs_once,
                     [THREADS] = pit_get_threads(),
                     [SENT] = footprint_bytes(plan, PIT_OUT, fastest[0]),
                     [RECEIVED] = footprint_bytes(plan, PIT_IN, fastest[1])};
   bool streams = most[RECEIVED] >= pit_mpi_sizes.streamed_bytes;
   plan->stores = streams ? PIT_STORES_STREAMED : PIT_STORES_CACHED;
-  if (!plan->traffic.runs_once) PIT_TRY(spans_nodes(&most[FAR], plan->comm));
+  if (!runs_once) PIT_TRY(spans_nodes(&most[FAR], plan->comm));
   PIT_TRY(agree_on_most(most, FACT_COUNT, plan->comm));
   plan->may_trade = !most[GPU] && !plan->pulls;
   plan->round_count = plan->pulls ? 2 : 1;

@@ -10,6 +10,7 @@ pit_mpi_size_table pit_mpi_sizes = {
     .streamed_bytes = 4 * PIT_MIB,
     .unstaged_bytes = 256 * PIT_KIB,
     .shared_once_bytes = 2 * PIT_MIB,
+    .lasting_bytes = 64 * PIT_MIB,
     .kept_copies = 4096,
     .message_bytes = 1024 * PIT_MIB,
     .file_bytes = 16 * PIT_MIB,

@@ -13,6 +13,7 @@ typedef struct {
   int64_t streamed_bytes;    /* A step that writes this much bypasses the caches. */
   int64_t unstaged_bytes;    /* Up to here a GPU packs a halo straight into pinned memory. */
   int64_t shared_once_bytes; /* A single step of this size sets up shared memory. */
+  int64_t lasting_bytes;     /* A scatter or gather with larger buffers is not kept. */
   int64_t kept_copies;       /* Rounds past so many copies are planned as they come. */
   int64_t message_bytes;     /* MPI counts in int, so more than this goes in several messages. */
   int64_t file_bytes;        /* What a rank reads or writes at a time. */

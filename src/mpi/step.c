@@ -111,12 +111,12 @@ static pit_status check_call(pit_status *failure, const pit_mpi_plan *plan, bool
   if (plan->begun == begins)
     return pit_fail(PIT_ERROR_ARGUMENT, "expected %s first: %s step is in flight",
                     begins ? "pit_mpi_end" : "pit_mpi_begin", begins ? "a" : "no");
-  if (plan->uses_stream) *failure = pit_device_refuse_capture(stream, "an exchange through MPI");
+  if (plan->uses_stream && *failure == PIT_OK)
+    *failure = pit_device_refuse_capture(stream, "an exchange through MPI");
   return *failure == PIT_ERROR_CAPTURE ? *failure : PIT_OK;
 }
 
-static pit_status begin(pit_mpi_plan *plan, pit_stream stream) {
-  pit_status status = PIT_OK;
+static pit_status begin(pit_mpi_plan *plan, pit_status status, pit_stream stream) {
   PIT_TRY(check_call(&status, plan, true, stream));
   plan->begun = true;
   plan->begun_on = stream;
@@ -134,17 +134,27 @@ static pit_status end(pit_mpi_plan *plan, pit_stream stream) {
   return pit_mpi_finish(plan, status, stream);
 }
 
-pit_status pit_mpi_step(pit_mpi_plan *plan, pit_stream stream) {
-  PIT_TRY(begin(plan, stream));
+static pit_status step(pit_mpi_plan *plan, pit_status status, pit_stream stream) {
+  PIT_TRY(begin(plan, status, stream));
   return pit_mpi_finish(plan, PIT_OK, stream);
 }
 
+pit_status pit_mpi_agreed_step(pit_mpi_plan *plan, pit_status status, pit_stream stream) {
+  status = step(plan, status, stream);
+  int failed = status != PIT_OK;
+  PIT_TRY(PIT_MPI(MPI_Allreduce(MPI_IN_PLACE, &failed, 1, MPI_INT, MPI_LOR, plan->comm)));
+  if (!failed) return PIT_OK;
+  /* The ranks that only heard of a failure must not hide its cause. */
+  PIT_TRY(pit_mpi_all(plan->comm, status == PIT_ERROR_MPI ? PIT_OK : status));
+  return pit_mpi_all(plan->comm, status);
+}
+
 pit_status pit_mpi_begin(pit_mpi_plan *plan, pit_stream stream) {
-  PIT_OPERATION(begin(plan, stream));
+  PIT_OPERATION(begin(plan, PIT_OK, stream));
 }
 
 pit_status pit_mpi_end(pit_mpi_plan *plan, pit_stream stream) { PIT_OPERATION(end(plan, stream)); }
 
 pit_status pit_mpi_run(pit_mpi_plan *plan, pit_stream stream) {
-  PIT_OPERATION(pit_mpi_step(plan, stream));
+  PIT_OPERATION(step(plan, PIT_OK, stream));
 }

@@ -17,14 +17,20 @@ typedef struct {
   pit_dims tile; /* what one round takes of it; set while planning */
 } pit_piece;
 
+typedef enum {
+  PIT_KEEPS_ARRAYS,
+  PIT_CHANGES_ARRAYS, /* Each step has other views of the same shapes. */
+  PIT_RUNS_ONCE       /* Setting up must cost little. */
+} pit_plan_life;
+
 typedef struct {
   pit_piece *pieces[PIT_DIRECTIONS];
   int64_t count[PIT_DIRECTIONS];
   const pit_array *model[PIT_DIRECTIONS]; /* an array with the usual strides of the pieces */
   pit_array *kept; /* arrays that some pieces are views of, and that the plan will free */
   int64_t kept_count;
-  bool is_halo;   /* Many small pieces that convert nothing, not one large one for each peer. */
-  bool runs_once; /* Setting up must cost little. */
+  bool is_halo; /* Many small pieces that convert nothing, not one large one for each peer. */
+  pit_plan_life life;
 } pit_traffic;
 
 static inline pit_status pit_mpi_no_memory(void) {
@@ -33,6 +39,7 @@ static inline pit_status pit_mpi_no_memory(void) {
 
 pit_status pit_traffic_add(pit_traffic *traffic, pit_direction direction, int peer,
                            const pit_array *view, pit_dtype sent_dtype);
+void pit_traffic_free(pit_traffic *traffic);
 
 /* Collective. Plans the traffic, unless `status` is a failure on some rank, and takes its memory.
  */

@@ -77,8 +77,16 @@ static void check_transposed(const scene *it) {
               24 * index.at[1] + index.at[0] + it->parts.block.start.at[0]);
 }
 
+/* On the host the second call makes a plan that the third uses, and the communicator's end frees.
+ */
 static pit_status scatter(scene *it) {
-  return pit_mpi_scatter(&it->dst, &it->parts, &it->whole, 0, NULL);
+  pit_mpi_decomposition parts = it->parts;
+  MPI_Comm_dup(MPI_COMM_WORLD, &parts.comm);
+  pit_status status = PIT_OK;
+  for (int turn = 0; turn < (it->dst.space == PIT_HOST ? 3 : 1) && status == PIT_OK; turn++)
+    status = pit_mpi_scatter(&it->dst, &parts, &it->whole, 0, NULL);
+  MPI_Comm_free(&parts.comm);
+  return status;
 }
 
 static pit_status take_maximum(scene *it) {
@@ -180,6 +188,21 @@ TEST_EACH(each_call_fails_in_turn, number, 2 * COUNT_OF(operations)) {
 TEST(each_call_fails_in_turn_when_peers_read_the_source) {
   scene it = make_scene(PIT_HOST, pit_mpi_shared_allocator());
   fail_each_call(&it, &(operation){"pull", transpose, check_transposed});
+  free_scene(&it);
+}
+
+TEST_EACH(a_repeated_gather_keeps_its_plan_if_that_is_small, is_small, 2) {
+  scene it = make_scene(PIT_HOST, NULL);
+  pit_mpi_sizes.lasting_bytes = is_small ? PIT_MIB : 100;
+  const holdings before = count_holdings();
+  pit_mpi_decomposition parts = it.parts;
+  MPI_Comm_dup(MPI_COMM_WORLD, &parts.comm);
+  for (int turn = 0; turn < 3; turn++) {
+    ASSERT_OK(pit_mpi_gather(&it.whole, 1, &it.src, &parts, NULL));
+    ASSERT_EQ(count_holdings().communicators, before.communicators + 1 + (is_small && turn > 0));
+  }
+  MPI_Comm_free(&parts.comm);
+  assert_holdings(before);
   free_scene(&it);
 }
 

@@ -45,6 +45,7 @@ void choose_sizes(bool tiny) {
                                          .streamed_bytes = 500,
                                          .unstaged_bytes = 300,
                                          .shared_once_bytes = 400,
+                                         .lasting_bytes = 4000,
                                          .kept_copies = 30,
                                          .message_bytes = 200,
                                          .file_bytes = 700};

@@ -105,31 +105,71 @@ TEST_EACH(cpus_pack_where_they_have_just_unpacked, tiny, 2) {
   ASSERT_OK(pit_free(&whole));
 }
 
+typedef struct {
+  cut_table cuts;
+  pit_mpi_decomposition parts;
+  pit_dtype to, from;
+  int root;
+  bool scatters;
+} rooted_call;
+
+static void choose_rooted_call(rooted_call *call) {
+  pit_dims shape = random_shape((int)random_between(0, 4), 1000);
+  if (shape.rank > 0 && one_in(8)) shape.at[0] = 0;
+  call->from = RANDOM_OF(dtypes);
+  call->to = converted(call->from);
+  call->parts = random_parts(shape, call->cuts);
+  call->root = (int)random_between(0, rank_count - 1);
+  call->scatters = one_in(2);
+}
+
+/* With new values, arrays and layouts. The ranks draw the same numbers again afterwards. */
+static void check_rooted_call(const rooted_call *call, bool on_host) {
+  const pit_mpi_decomposition *parts = &call->parts;
+  const bool scatters = call->scatters;
+  pit_array values = random_whole(call->from, parts->shape);
+  const uint64_t common_seed = random_bits();
+  diverge();
+  choose_random_paths();
+  test_block whole, block = random_block(parts, on_host ? PIT_HOST : random_space(),
+                                         scatters ? call->to : call->from);
+  whole.array = random_view(&whole.memory, on_host ? PIT_HOST : random_space(),
+                            scatters ? call->from : call->to, parts->shape);
+  pit_array expected = expected_view(&whole.memory, &whole.array);
+  const pit_array *at_root = my_rank == call->root ? &whole.array : NULL;
+  if (at_root) naive_copy(&expected, &values);
+  expect_part(&block, &values, parts);
+  store_expected(scatters ? &whole.memory : &block.memory);
+  ASSERT_OK(scatters ? pit_mpi_scatter(&block.array, parts, at_root, call->root, NULL)
+                     : pit_mpi_gather(at_root, call->root, &block.array, parts, NULL));
+  check_and_free(&block);
+  check_and_free(&whole);
+  ASSERT_OK(pit_free(&values));
+  random_seed(common_seed);
+}
+
 TEST(scatter_and_gather_match_the_whole) {
   FOR_CASES (12) {
-    cut_table cuts;
-    pit_dims shape = random_shape((int)random_between(0, 4), 1000);
-    if (shape.rank > 0 && one_in(8)) shape.at[0] = 0;
-    pit_dtype from = RANDOM_OF(dtypes), to = converted(from);
-    pit_array values = random_whole(from, shape);
-    pit_mpi_decomposition parts = random_parts(shape, cuts);
-    int root = (int)random_between(0, rank_count - 1);
-    bool scatters = one_in(2);
+    rooted_call call;
+    choose_rooted_call(&call);
     choose_sizes(one_in(2));
-    diverge();
-    choose_random_paths();
-    test_block block = random_block(&parts, random_space(), scatters ? to : from), whole;
-    whole.array = random_view(&whole.memory, random_space(), scatters ? from : to, shape);
-    pit_array expected = expected_view(&whole.memory, &whole.array);
-    const pit_array *at_root = my_rank == root ? &whole.array : NULL;
-    if (at_root) naive_copy(&expected, &values);
-    expect_part(&block, &values, &parts);
-    store_expected(scatters ? &whole.memory : &block.memory);
-    ASSERT_OK(scatters ? pit_mpi_scatter(&block.array, &parts, at_root, root, NULL)
-                       : pit_mpi_gather(at_root, root, &block.array, &parts, NULL));
-    check_and_free(&block);
-    check_and_free(&whole);
-    ASSERT_OK(pit_free(&values));
+    check_rooted_call(&call, false);
+  }
+}
+
+/* More calls than a communicator remembers. Some differ only in the root, or in its dtype. */
+TEST(repeated_scatters_and_gathers_use_the_latest_arrays) {
+  FOR_CASES (2) {
+    rooted_call calls[6];
+    for (int number = 0; number < COUNT_OF(calls); number++) choose_rooted_call(&calls[number]);
+    calls[0].scatters = true;
+    calls[0].to = calls[0].from = PIT_F64;
+    calls[1] = calls[2] = calls[0];
+    calls[1].from = PIT_I16;
+    calls[2].root = (calls[0].root + 1) % rank_count;
+    choose_sizes(one_in(2));
+    for (int turn = 0; turn < 30; turn++)
+      check_rooted_call(&calls[random_between(0, turn < 20 ? 3 : 5)], !one_in(6));
   }
 }
 
