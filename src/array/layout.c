@@ -73,8 +73,8 @@ static int64_t row_alignment(const pit_row_plan *rows, const pit_alloc_options *
   int64_t element_bytes = PIT_DTYPE_BYTES(rows->layout.array.dtype);
   if (options->pitch == PIT_PITCH_DRIVER) return widest;
   if (options->pitch == PIT_PITCH_DENSE) return pit_alignment(rows->row_bytes, widest);
-  /* A GPU fills a halo much sooner where each row's end lies next to the following row's start. */
-  if (left_halo_bytes(rows) > 0 && !is_for_cpu(rows->layout.array.space))
+  /* A halo is filled much sooner where each row's end lies next to the following row's start. */
+  if (left_halo_bytes(rows) > 0)
     widest = pit_alignment(pit_round_up(rows->row_bytes, PIT_SECTOR_BYTES), widest);
   int64_t wanted = options->alignment_bytes != 0 ? options->alignment_bytes
                                                  : thrifty_alignment(rows->row_bytes, widest);

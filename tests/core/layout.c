@@ -24,7 +24,7 @@ TEST(rows_get_the_widest_alignment_that_wastes_at_most_an_eighth) {
   }
 }
 
-TEST(rows_with_ghost_cells_are_padded_to_a_sector_on_a_gpu) {
+TEST(rows_with_ghost_cells_are_padded_to_a_sector) {
   const pit_alloc_options along = {.halo = PIT_DIMS(0, 2)}, across = {.halo = PIT_DIMS(2, 0)};
   for (int64_t row = 28; row <= 1100; row++) {
     const pit_layout layout = layout_of(PIT_DEVICE, PIT_F32, PIT_DIMS(3, row), &along);
@@ -33,7 +33,7 @@ TEST(rows_with_ghost_cells_are_padded_to_a_sector_on_a_gpu) {
   }
   ASSERT_EQ(layout_of(PIT_DEVICE, PIT_F32, PIT_DIMS(3, 508), &along).alignment_bytes, 512);
   ASSERT_EQ(layout_of(PIT_DEVICE, PIT_F32, PIT_DIMS(3, 516), &across).pitch_bytes, 2304);
-  ASSERT_EQ(layout_of(PIT_HOST, PIT_F32, PIT_DIMS(3, 512), &along).pitch_bytes, 2112);
+  ASSERT_EQ(layout_of(PIT_HOST, PIT_F32, PIT_DIMS(3, 512), &along).pitch_bytes, 2080);
 }
 
 TEST_SPACES(narrow_rows_are_not_padded) {
