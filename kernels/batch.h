@@ -6,7 +6,7 @@
 #include "copy_rows.h"
 
 /* As many as fit the 4 KiB of parameters that every driver takes. */
-enum { PIT_BATCH_COPIES = 32, PIT_BATCH_AXES = 48, PIT_SERIES_COPIES = 216 };
+enum { PIT_BATCH_COPIES = 32, PIT_BATCH_AXES = 48, PIT_SERIES_COPIES = 432 };
 
 typedef struct {
   pit_rows rows;
@@ -23,12 +23,18 @@ typedef struct {
   int32_t entry_count, axis_count;
 } pit_batch_arguments;
 
+/* From the first copy of a series: in sectors of the destination, and grains of the source. */
+typedef struct {
+  int32_t dst, src;
+} pit_series_step;
+
 /* Copies that differ only in their addresses, so that many more fit. */
 typedef struct {
   pit_batch_entry first;
   pit_divisor32 copy_blocks;
   pit_walk_axis axes[PIT_MAX_RANK];
-  pit_offsets copies[PIT_SERIES_COPIES]; /* from the first */
+  int32_t src_unit_bytes;
+  pit_series_step copies[PIT_SERIES_COPIES];
 } pit_series_arguments;
 
 PIT_INLINE void pit_run_entry(const pit_batch_entry *entry, const pit_rows *rows,
@@ -66,7 +72,9 @@ PIT_INLINE bool pit_series_body(const pit_series_arguments *series, pit_thread a
   (void)phase;
   uint32_t number = at.block;
   at.block = pit_split32(&number, series->copy_blocks);
-  const pit_offsets distance = series->copies[number];
+  const pit_series_step step = series->copies[number];
+  const pit_offsets distance = {(int64_t)step.dst * PIT_SECTOR_BYTES,
+                                (int64_t)step.src * series->src_unit_bytes};
   pit_rows rows = series->first.rows;
   rows.dst += distance.dst;
   rows.src += distance.src;

@@ -38,7 +38,7 @@ static bool joins_batch(const pit_move *move, pit_link link) {
 }
 
 static bool continues_series(const pit_move *first, const pit_move *move) {
-  return pit_distance_from(first, move).dst % PIT_SECTOR_BYTES == 0 && is_alike(first, move);
+  return pit_is_series_step(first, move) && is_alike(first, move);
 }
 
 /* As share_tiles, for rows, and for more moves than a batch would take. */

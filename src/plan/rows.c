@@ -204,6 +204,14 @@ bool pit_add_to_batch(pit_launch *batch, const pit_launch *rows) {
   return true;
 }
 
+bool pit_is_series_step(const pit_move *first, const pit_move *move) {
+  const pit_offsets distance = pit_distance_from(first, move);
+  return distance.dst % PIT_SECTOR_BYTES == 0 &&
+         pit_abs(distance.dst) / PIT_SECTOR_BYTES <= INT32_MAX &&
+         (pit_abs(distance.src) <= INT32_MAX ||
+          pit_abs(distance.src) <= INT32_MAX * pit_move_grain(first));
+}
+
 void pit_plan_series(pit_launch *series, const pit_launch *rows, const pit_move *moves,
                      int64_t count) {
   pit_series_arguments *arguments = &series->arguments.series;
@@ -214,8 +222,13 @@ void pit_plan_series(pit_launch *series, const pit_launch *rows, const pit_move 
   arguments->first = entry_of(rows, 0);
   arguments->copy_blocks = pit_radix_of(rows->blocks);
   memcpy(arguments->axes, rows->arguments.rows.axes, sizeof arguments->axes);
-  for (int64_t copy = 0; copy < count; copy++)
-    arguments->copies[copy] = pit_distance_from(moves, &moves[copy]);
+  const int grain_shift = __builtin_ctzll((uint64_t)pit_move_grain(moves));
+  arguments->src_unit_bytes = 1 << grain_shift;
+  for (int64_t copy = 0; copy < count; copy++) {
+    const pit_offsets distance = pit_distance_from(moves, &moves[copy]);
+    arguments->copies[copy] = (pit_series_step){(int32_t)(distance.dst / PIT_SECTOR_BYTES),
+                                                (int32_t)(distance.src >> grain_shift)};
+  }
 }
 
 int64_t pit_slot_bytes(const pit_launch *launch) {

@@ -26,8 +26,11 @@ bool pit_plan_for_batch(pit_launch *rows, const pit_move *move, pit_link link);
 /* Adds such a launch. False when the batch is full. */
 bool pit_add_to_batch(pit_launch *batch, const pit_launch *rows);
 
+/* Whether a pit_series_step leads from one move to another of its grain. */
+bool pit_is_series_step(const pit_move *first, const pit_move *move);
+
 /* Repeats such a launch, of the first move, for up to PIT_SERIES_COPIES that have its axes, dtypes
- * and grain, and whose destinations start at the same place in a sector. */
+ * and grain, and are a step away. */
 void pit_plan_series(pit_launch *series, const pit_launch *rows, const pit_move *moves,
                      int64_t count);
 

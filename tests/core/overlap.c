@@ -1,6 +1,7 @@
 /* Copies within one block of memory, alone and in lists, and plans of them. */
 #include "common.h"
 #include "kernel.h"
+#include "plan/launch.h"
 
 /* A view of `shape` somewhere in a parent whose extents are all equal, and at least as large. */
 static pit_array random_part(pit_array parent, pit_dims shape) {
@@ -313,7 +314,7 @@ TEST_PAIRS(independent_copies_share_launches_and_transfers) {
 }
 
 TEST_PAIRS(copies_that_differ_only_in_their_addresses_form_series) {
-  enum { COPIES = 300 };
+  enum { COPIES = 600 };
   static pit_array dst[COPIES], src[COPIES];
   FOR_CASES (3) {
     pit_dtype dtype = RANDOM_OF(numeric_dtypes);
@@ -341,6 +342,48 @@ TEST_PAIRS(copies_that_differ_only_in_their_addresses_form_series) {
     ASSERT_AS_EXPECTED(&from);
     watch_end(&to);
     watch_end(&from);
+  }
+}
+
+static pit_status add_up_distances(void *sums, const pit_launch *launch) {
+  const pit_series_arguments *series = &launch->arguments.series;
+  const pit_batch_arguments *batch = &launch->arguments.batch;
+  pit_offsets *sum = sums;
+  for (int copy = 0; launch->kernel == PIT_KERNEL_BATCH && copy < batch->entry_count; copy++) {
+    sum->dst += pit_address(batch->entries[copy].rows.dst);
+    sum->src += pit_address(batch->entries[copy].rows.src);
+  }
+  for (uint32_t copy = 0; launch->kernel == PIT_KERNEL_SERIES && copy < launch->blocks; copy++) {
+    sum->dst += pit_address(series->first.rows.dst) + 32 * (int64_t)series->copies[copy].dst;
+    sum->src += pit_address(series->first.rows.src) +
+                series->src_unit_bytes * (int64_t)series->copies[copy].src;
+  }
+  return PIT_OK;
+}
+
+/* Only planned, since no test has memory that wide. Each copy takes one block. */
+TEST(a_series_ends_where_its_steps_would_overflow) {
+  enum { COPIES = 200 };
+  static pit_move moves[COPIES];
+  FOR_CASES (40) {
+    const int64_t middle = (int64_t)1 << 46, run_bytes = (int64_t)1 << random_between(0, 5);
+    const int64_t dst_step = (one_in(2) ? 1 : -1) * ((int64_t)1 << random_between(5, 32)),
+                  src_step = (one_in(2) ? 1 : -1) * ((int64_t)1 << random_between(5, 32));
+    pit_offsets expected = {0}, found = {0};
+    for (int copy = 0; copy < COPIES; copy++) {
+      moves[copy] = (pit_move){(char *)(middle + copy * dst_step),
+                               (char *)(2 * middle + copy * src_step),
+                               PIT_U8,
+                               PIT_U8,
+                               1,
+                               {{run_bytes, 1, 1}}};
+      expected.dst += pit_address(moves[copy].dst);
+      expected.src += pit_address(moves[copy].src);
+    }
+    ASSERT_OK(pit_plan_launches(moves, COPIES, PIT_LINK_NONE, false,
+                                (pit_launch_sink){add_up_distances, &found}));
+    ASSERT_EQ(found.dst, expected.dst);
+    ASSERT_EQ(found.src, expected.src);
   }
 }
 
