@@ -9,7 +9,6 @@ enum {
   LONG_LINK_RUN_BYTES = 4096, /* Runs from here up cross a link well in any order. */
   ENGINE_DOWN_BYTES = 1000,
   ENGINE_GAPPED_DOWN_BYTES = 64, /* Kernels write rows with gaps more slowly across a link. */
-  CONSTANT_BYTES = 64 << 10,     /* the size of constant memory */
   FEWEST_SPREAD_REPEATS = 48,    /* With fewer, a row's edges cost more than a slot for each. */
   LONG_SPREAD_BYTES = 1024,      /* Shorter rows that repeat are written better by tiles. */
   CUDA_MAX_PITCH = INT32_MAX,    /* cudaDevAttrMaxPitch of every GPU that CUDA supports */
@@ -21,10 +20,9 @@ static bool converts(const pit_move *move, pit_link link) {
   return pit_move_converts(move);
 }
 
-/* Within a GPU the row kernel is as fast as CUDA's copy, and at some sizes faster; but only CUDA's
- * may write constant memory. */
+/* Within a GPU the row kernel is as fast as CUDA's copy, and on small ones faster. */
 static bool is_one_run(const pit_move *move, pit_link link) {
-  return move->rank == 1 && (link != PIT_LINK_NONE || move->axes[0].extent <= CONSTANT_BYTES);
+  return move->rank == 1 && link != PIT_LINK_NONE;
 }
 
 /* The copy engines leave the multiprocessors to the application's kernels. */
