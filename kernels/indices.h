@@ -5,15 +5,7 @@
 #include "atomics.h"
 #include "records.h"
 
-enum { PIT_INDEX_SAMPLES = 64, PIT_NEARBY_RECORDS = 1 << 16 };
-
-/* Starts as zeros, which mean that all is well. */
-typedef struct {
-  unsigned long long outside_from_end;  /* the count, less the place of the first index outside */
-  unsigned long long repeated_plus_one; /* the largest index that is repeated */
-  uint32_t
-      jumps[PIT_INDEX_SAMPLES / 32]; /* a bit for each sample that is far from the next index */
-} pit_index_faults;
+enum { PIT_NEARBY_RECORDS = 1 << 16 };
 
 typedef struct {
   pit_index_list indices;
@@ -23,6 +15,7 @@ typedef struct {
 } pit_index_check;
 
 PIT_INLINE void pit_sample_jump(const pit_index_check *check, int64_t sample) {
+  if (check->count <= PIT_INDEX_SAMPLES) return;
   int64_t place = (check->count - 1) / PIT_INDEX_SAMPLES * sample;
   uint64_t jump = (uint64_t)pit_load_index(&check->indices, place + 1) -
                   (uint64_t)pit_load_index(&check->indices, place);
@@ -35,6 +28,7 @@ PIT_INLINE void pit_sample_jump(const pit_index_check *check, int64_t sample) {
 enum { PIT_WINDOW_WORDS = 1024 };
 typedef struct {
   int64_t first_word;
+  uint32_t count; /* of its bits that stand for numbers below the limit */
   uint32_t words[PIT_WINDOW_WORDS];
 } pit_seen_window;
 
@@ -50,20 +44,21 @@ PIT_INLINE void pit_mark_seen(const pit_index_check *check, uint32_t *word, int6
   pit_raise(&check->faults->repeated_plus_one, stop);
 }
 
-/* `window` may be NULL. */
-PIT_INLINE void pit_check_index(const pit_index_check *check, int64_t place, int64_t index,
-                                pit_seen_window *window) {
-  if (place < PIT_INDEX_SAMPLES && check->count > PIT_INDEX_SAMPLES) pit_sample_jump(check, place);
-  if (index < 0 || index >= check->indices.limit) {
+PIT_INLINE void pit_check_index(const pit_index_check *check, int64_t place, int64_t index) {
+  if ((uint64_t)index >= (uint64_t)check->indices.limit) {
     PIT_CHECK_ACCESS(&check->faults->outside_from_end, sizeof check->faults->outside_from_end);
     pit_raise(&check->faults->outside_from_end, (unsigned long long)(check->count - place));
   } else if (check->seen) {
-    const int64_t number = index >> 5;
-    if (window && (uint64_t)(number - window->first_word) < PIT_WINDOW_WORDS)
-      pit_mark_seen(check, &window->words[number - window->first_word], number, 1U << (index & 31));
-    else
-      pit_mark_seen(check, check->seen + number, number, 1U << (index & 31));
+    pit_mark_seen(check, check->seen + (index >> 5), index >> 5, 1U << (index & 31));
   }
+}
+
+PIT_INLINE void pit_place_window(pit_seen_window *window, const pit_index_check *check,
+                                 int64_t index) {
+  const int64_t word = (index >> 5) - PIT_WINDOW_WORDS / 2;
+  window->first_word = word > 0 && index < check->indices.limit ? word : 0;
+  const int64_t count = check->indices.limit - 32 * window->first_word;
+  window->count = (uint32_t)(count < 32L * PIT_WINDOW_WORDS ? count : 32L * PIT_WINDOW_WORDS);
 }
 
 enum { PIT_CHECK_THREADS = 256, PIT_CHECK_TURNS = 4 };
@@ -71,22 +66,33 @@ enum {
   PIT_CHECKED_INDICES = PIT_CHECK_THREADS * PIT_CHECK_TURNS * PIT_WORDS_IN_FLIGHT
 }; /* a block */
 
-PIT_INLINE void pit_check_block(const pit_index_check *check, int64_t first,
+PIT_INLINE void pit_check_block(const pit_index_check *check, int64_t first, uint32_t thread,
                                 pit_seen_window *window) {
   const pit_record_side side = {NULL, check->indices, 0, 0, 0};
+  const int64_t first_word = check->seen ? window->first_word : 0;
+  const uint32_t window_count = check->seen ? window->count : 0;
+  const int64_t left = check->count - first;
+  const uint32_t count =
+      (uint32_t)(left < PIT_CHECKED_INDICES ? left : (int64_t)PIT_CHECKED_INDICES);
   PIT_NO_UNROLL
-  for (int turn = 0; turn < PIT_CHECK_TURNS && first < check->count; turn++) {
+  for (uint32_t place = thread; place < count; place += PIT_CHECK_THREADS * PIT_WORDS_IN_FLIGHT) {
     int64_t indices[PIT_WORDS_IN_FLIGHT];
     uint32_t places[PIT_WORDS_IN_FLIGHT];
     PIT_UNROLL
     for (uint32_t mine = 0; mine < PIT_WORDS_IN_FLIGHT; mine++)
-      places[mine] = mine * PIT_CHECK_THREADS < check->count - first ? mine * PIT_CHECK_THREADS : 0;
+      places[mine] =
+          place + mine * PIT_CHECK_THREADS < count ? place + mine * PIT_CHECK_THREADS : place;
     pit_record_numbers(indices, &side, first, places);
     PIT_UNROLL
-    for (uint32_t mine = 0; mine < PIT_WORDS_IN_FLIGHT; mine++)
-      if (mine == 0 || places[mine] != 0)
-        pit_check_index(check, first + places[mine], indices[mine], window);
-    first += PIT_CHECK_THREADS * PIT_WORDS_IN_FLIGHT;
+    for (uint32_t mine = 0; mine < PIT_WORDS_IN_FLIGHT; mine++) {
+      if (mine > 0 && places[mine] == place) continue;
+      const uint64_t bit = (uint64_t)indices[mine] - 32 * (uint64_t)first_word;
+      const uint32_t word = (uint32_t)bit / 32;
+      if (bit < window_count)
+        pit_mark_seen(check, &window->words[word], first_word + word, 1U << bit % 32);
+      else
+        pit_check_index(check, first + places[mine], indices[mine]);
+    }
   }
 }
 
@@ -97,11 +103,12 @@ PIT_INLINE bool pit_indices_body(const pit_index_check *check, pit_thread at, ui
   pit_seen_window *window = (pit_seen_window *)(void *)at.shared;
   const int64_t start = (int64_t)at.block * PIT_CHECKED_INDICES;
   if (!check->seen || phase == 1) {
-    pit_check_block(check, start + at.thread, window);
+    if (at.block == 0 && at.thread < PIT_INDEX_SAMPLES) pit_sample_jump(check, at.thread);
+    pit_check_block(check, start, at.thread, window);
     return check->seen;
   }
   if (phase == 0 && at.thread == 0)
-    window->first_word = (pit_load_index(&check->indices, start) >> 5) - PIT_WINDOW_WORDS / 2;
+    pit_place_window(window, check, pit_load_index(&check->indices, start));
   for (uint32_t word = at.thread; word < PIT_WINDOW_WORDS; word += PIT_CHECK_THREADS) {
     if (phase == 0) {
       window->words[word] = 0;

@@ -103,6 +103,7 @@ typedef struct {
   uint32_t in_tile, tile_shift, gap_bytes; /* The gap is between two tiles. */
   pit_divisor32 words;
   bool is_plain; /* A constant: one word a record, and no tiles. */
+  bool is_short; /* A constant: too few words for a thread to have a whole turn. */
 } pit_batch_column;
 
 PIT_INLINE void pit_pass_words(const pit_batch_column *column, uint32_t first, int count,
@@ -118,7 +119,9 @@ PIT_INLINE void pit_pass_words(const pit_batch_column *column, uint32_t first, i
     uint32_t tiles = column->is_plain ? 0 : (column->in_tile + record) >> column->tile_shift;
     shared[mine] = pit_swizzled(at, column->struct_byte + record * column->record_bytes + in_field);
     global[mine] = column->first_word + (word * (uint32_t)word_bytes + tiles * column->gap_bytes);
-    if (splits)
+    if (column->is_short && word >= column->word_count)
+      shared[mine] = NULL;
+    else if (splits)
       values[mine] = pit_read(shared[mine], word_bytes);
     else if (pit_fetches_ahead(word_bytes))
       pit_fetch_word(shared[mine], global[mine], word_bytes);
@@ -127,6 +130,7 @@ PIT_INLINE void pit_pass_words(const pit_batch_column *column, uint32_t first, i
   }
   PIT_UNROLL
   for (int mine = 0; mine < count; mine++) {
+    if (column->is_short && first + (uint32_t)mine * at.threads >= column->word_count) break;
     if (splits)
       pit_store(global[mine], values[mine], word_bytes);
     else if (!pit_fetches_ahead(word_bytes))
@@ -143,10 +147,17 @@ PIT_INLINE void pit_pass_turns(const pit_batch_column *column, uint32_t *word, i
 }
 
 PIT_INLINE void pit_pass_column(const pit_batch_column *column, uint32_t *word, pit_thread at,
-                                int word_bytes, bool splits) {
+                                int word_bytes, bool splits, bool by_warps) {
   if (!splits && !pit_fetches_ahead(word_bytes))
     pit_pass_turns(column, word, PIT_NARROW_WORDS_IN_FLIGHT, at, word_bytes, splits);
   pit_pass_turns(column, word, PIT_WORDS_IN_FLIGHT, at, word_bytes, splits);
+  if (by_warps && !splits && !pit_fetches_ahead(word_bytes)) {
+    pit_batch_column rest = *column;
+    rest.is_short = true;
+    pit_pass_words(&rest, *word, PIT_WORDS_IN_FLIGHT, at, word_bytes, splits);
+    *word = column->word_count + (*word - column->word_count) % PIT_WARP_THREADS;
+    return;
+  }
   pit_pass_turns(column, word, 1, at, word_bytes, splits);
 }
 
@@ -157,7 +168,7 @@ typedef struct {
 
 /* Each column goes on with the thread after the last one's, so short ones keep all warps busy. */
 PIT_INLINE void pit_pass_columns(const pit_records_arguments *move, const pit_record_batch *batch,
-                                 pit_held_fields held, pit_thread at, bool splits) {
+                                 pit_held_fields held, pit_thread at, bool splits, bool by_warps) {
   const pit_record_side *side = splits ? &move->dst : &move->src;
   const uint32_t tile_records = side->tile_shift == PIT_ONE_TILE ? 0 : (uint32_t)side->tile_records;
   const uint32_t in_tile = (uint32_t)batch->first & (tile_records - 1);
@@ -169,19 +180,20 @@ PIT_INLINE void pit_pass_columns(const pit_records_arguments *move, const pit_re
     const pit_column *whole = &move->columns[number];
     pit_batch_column column = {tile + whole->offset_bytes * side->tile_records +
                                    whole->size_bytes * (batch->first - before_tile),
-                               batch->records * whole->words.value,
+                               batch->records * pit_column_words(whole).value,
                                batch->skew_bytes + whole->offset_bytes - held.offset_bytes,
                                held.size_bytes,
                                in_tile,
                                side->tile_shift % 32,
                                tile_records * (move->record_bytes - whole->size_bytes),
-                               whole->words,
+                               pit_column_words(whole),
+                               false,
                                false};
-    if (tile_records == 0 && whole->words.value == 1) {
+    if (tile_records == 0 && pit_column_words(whole).value == 1) {
       column.is_plain = true;
-      PIT_WITH_WORD_BYTES(whole, pit_pass_column(&column, &word, at, word_bytes, splits))
+      PIT_WITH_WORD_BYTES(whole, pit_pass_column(&column, &word, at, word_bytes, splits, by_warps))
     } else {
-      PIT_WITH_WORD_BYTES(whole, pit_pass_column(&column, &word, at, word_bytes, splits))
+      PIT_WITH_WORD_BYTES(whole, pit_pass_column(&column, &word, at, word_bytes, splits, false))
     }
     word -= column.word_count;
   }
@@ -196,7 +208,7 @@ PIT_INLINE bool pit_record_batch_body(const pit_records_arguments *move, pit_thr
   if (loads == (bool)splits)
     pit_pass_structs(move, &batch, at, splits);
   else
-    pit_pass_columns(move, &batch, held, at, splits);
+    pit_pass_columns(move, &batch, held, at, splits, false);
   if (loads) pit_await_fetches();
   return loads;
 }
@@ -214,22 +226,23 @@ PIT_INLINE bool pit_record_section_body(const pit_records_arguments *move, pit_t
                                 move->first_columns[number + 1], at.threads / PIT_WARP_THREADS,
                                 section->offset_bytes, section->size_bytes};
   const pit_batch_column structs = {batch.structs + held.offset_bytes,
-                                    batch.records * section->words.value,
+                                    batch.records * pit_column_words(section).value,
                                     0,
                                     held.size_bytes,
                                     0,
                                     0,
                                     move->record_bytes - held.size_bytes,
-                                    section->words,
+                                    pit_column_words(section),
+                                    false,
                                     false};
   const bool loads = phase == 0;
   uint32_t word = at.thread;
   if (loads == (bool)splits) {
-    PIT_WITH_WORD_BYTES(section, pit_pass_column(&structs, &word, at, word_bytes, !splits))
+    PIT_WITH_WORD_BYTES(section, pit_pass_column(&structs, &word, at, word_bytes, !splits, false))
   } else {
     at.thread %= PIT_WARP_THREADS;
     at.threads = PIT_WARP_THREADS;
-    pit_pass_columns(move, &batch, held, at, splits);
+    pit_pass_columns(move, &batch, held, at, splits, true);
   }
   if (loads) pit_await_fetches();
   return loads;

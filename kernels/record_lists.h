@@ -2,7 +2,7 @@
  *
  * A block reads its indices once, into a list in shared memory, and then moves each column in the
  * list's order. A scatter lists its records by their destination modulo the block's size, so that
- * a warp writes whole sectors; those that find their entry taken go to the end. */
+ * a warp writes whole sectors; those that find their entry taken get the ones left empty. */
 #ifndef PIT_KERNELS_RECORD_LISTS_H
 #define PIT_KERNELS_RECORD_LISTS_H
 
@@ -15,8 +15,8 @@ enum { PIT_LIST_THREADS = 256, PIT_LIST_RECORDS = PIT_LIST_THREADS * PIT_WORDS_I
 #define PIT_NO_ENTRY (~0ULL)
 
 typedef struct {
-  uint32_t displaced;
-  unsigned long long entries[2 * PIT_LIST_RECORDS]; /* A gather has only the first half. */
+  uint32_t displaced, placed;
+  unsigned long long entries[2 * PIT_LIST_RECORDS]; /* The second half holds the displaced. */
 } pit_record_list;
 
 PIT_INLINE void pit_list_records(pit_record_list *list, const pit_records_arguments *move,
@@ -46,6 +46,17 @@ PIT_INLINE void pit_list_records(pit_record_list *list, const pit_records_argume
   }
 }
 
+PIT_INLINE void pit_place_displaced(pit_record_list *list, pit_thread at) {
+  if (list->displaced == 0) return;
+  PIT_UNROLL
+  for (uint32_t mine = 0; mine < PIT_WORDS_IN_FLIGHT; mine++) {
+    unsigned long long *entry = &list->entries[at.thread + mine * PIT_LIST_THREADS];
+    if (*entry != PIT_NO_ENTRY) continue;
+    const uint32_t next = pit_count_up(&list->placed);
+    if (next < list->displaced) *entry = list->entries[PIT_LIST_RECORDS + next];
+  }
+}
+
 /* One side of a column, in terms that need only 32 bits for each word. */
 typedef struct {
   char *first_word;
@@ -68,10 +79,8 @@ PIT_INLINE char *pit_listed_word(pit_listed_column side, const pit_column *colum
 }
 
 PIT_INLINE void pit_move_listed(const pit_record_list *list, const pit_records_arguments *move,
-                                const pit_column *column, pit_thread at, int word_bytes,
-                                bool scatters) {
-  const uint32_t words =
-      (PIT_LIST_RECORDS + (scatters ? list->displaced : 0)) * column->words.value;
+                                const pit_column *column, pit_thread at, int word_bytes) {
+  const uint32_t words = PIT_LIST_RECORDS * pit_column_words(column).value;
   const pit_listed_column to = pit_listed_side(move, &move->dst, column),
                           from = pit_listed_side(move, &move->src, column);
   const uint32_t count = word_bytes < PIT_CHUNK_BYTES ? PIT_WORDS_IN_FLIGHT : 2;
@@ -83,9 +92,8 @@ PIT_INLINE void pit_move_listed(const pit_record_list *list, const pit_records_a
     for (uint32_t mine = 0; mine < count; mine++) {
       const uint32_t word = first + mine * PIT_LIST_THREADS;
       uint32_t listed = word;
-      bytes[mine] = pit_split32(&listed, column->words) * (uint32_t)word_bytes;
-      const unsigned long long entry =
-          !scatters || word < words ? list->entries[listed] : PIT_NO_ENTRY;
+      bytes[mine] = pit_split32(&listed, pit_column_words(column)) * (uint32_t)word_bytes;
+      const unsigned long long entry = list->entries[listed];
       numbers[mine] = (uint32_t)(entry >> 32);
       values[mine] =
           numbers[mine] > INT32_MAX
@@ -103,8 +111,9 @@ PIT_INLINE void pit_move_listed(const pit_record_list *list, const pit_records_a
 PIT_INLINE bool pit_record_list_body(const pit_records_arguments *move, pit_thread at,
                                      uint32_t phase, int scatters) {
   pit_record_list *list = (pit_record_list *)(void *)at.shared;
+  if (phase == 0 && pit_is_called_off(move)) return false;
   if (scatters && phase == 0) {
-    if (at.thread == 0) list->displaced = 0;
+    if (at.thread == 0) list->displaced = list->placed = 0;
     for (uint32_t place = at.thread; place < PIT_LIST_RECORDS; place += PIT_LIST_THREADS)
       list->entries[place] = PIT_NO_ENTRY;
     return true;
@@ -113,10 +122,14 @@ PIT_INLINE bool pit_record_list_body(const pit_records_arguments *move, pit_thre
     pit_list_records(list, move, at, scatters);
     return true;
   }
+  if (scatters && phase == 2) {
+    pit_place_displaced(list, at);
+    return true;
+  }
   PIT_NO_UNROLL
   for (uint32_t number = 0; number < move->column_count; number++) {
     const pit_column *column = &move->columns[number];
-    PIT_WITH_WORD_BYTES(column, pit_move_listed(list, move, column, at, word_bytes, scatters))
+    PIT_WITH_WORD_BYTES(column, pit_move_listed(list, move, column, at, word_bytes))
   }
   return false;
 }

@@ -8,13 +8,32 @@
 #include "sectors.h"
 #include "walk.h"
 
-enum { PIT_LAUNCH_COLUMNS = 128, PIT_LAUNCH_SECTIONS = 16, PIT_WORDS_IN_FLIGHT = 4 };
+/* As many columns as fit the 4 KiB of parameters that every driver takes. */
+enum { PIT_LAUNCH_COLUMNS = 228, PIT_LAUNCH_SECTIONS = 16, PIT_WORDS_IN_FLIGHT = 4 };
 
 /* So many records make whole sectors of any column. */
 enum { PIT_ALIGNED_RECORDS = PIT_SECTOR_BYTES };
 
 /* The `tile_shift` of SoA. */
 enum { PIT_ONE_TILE = 63 };
+
+enum { PIT_INDEX_SAMPLES = 64 };
+
+/* What a check of indices finds. It starts as zeros, which mean that all is well. */
+typedef struct {
+  unsigned long long outside_from_end;    /* the count, less the place of the first index outside */
+  unsigned long long repeated_plus_one;   /* the largest index that is repeated */
+  uint32_t jumps[PIT_INDEX_SAMPLES / 32]; /* a bit for each sample that is far from the next */
+} pit_index_faults;
+
+PIT_INLINE bool pit_found_scattered(const pit_index_faults *faults) {
+#ifdef __CUDA_ARCH__
+  const int jumps = __popc(faults->jumps[0]) + __popc(faults->jumps[1]);
+#else
+  const int jumps = __builtin_popcount(faults->jumps[0]) + __builtin_popcount(faults->jumps[1]);
+#endif
+  return jumps > PIT_INDEX_SAMPLES / 4;
+}
 
 /* Dense, aligned record numbers, of `int32_t` or `int64_t`. */
 typedef struct {
@@ -35,12 +54,20 @@ typedef struct {
 
 typedef struct {
   uint32_t offset_bytes, size_bytes;
-  uint32_t word_shift; /* the field moves in words of 1 << word_shift bytes */
-  pit_divisor32 words;
+  uint32_t multiplier; /* This and `shift` divide by its words. */
+  uint16_t shift;
+  uint16_t word_shift; /* The field moves in words of 1 << word_shift bytes. */
 } pit_column;
+
+PIT_INLINE pit_divisor32 pit_column_words(const pit_column *column) {
+  const pit_divisor32 words = {column->size_bytes >> column->word_shift, column->multiplier,
+                               column->shift};
+  return words;
+}
 
 typedef struct {
   pit_record_side dst, src;
+  const pit_index_faults *verdict; /* If any, nothing moves unless the indices are good and near. */
   int64_t count;
   uint32_t record_bytes, column_count;
   uint32_t block_records;    /* in a batch; or, going directly, of which a block moves one column */
@@ -51,6 +78,13 @@ typedef struct {
   uint8_t section_count, first_columns[PIT_LAUNCH_SECTIONS + 1];
   pit_column sections[PIT_LAUNCH_SECTIONS];
 } pit_records_arguments;
+
+PIT_INLINE bool pit_is_called_off(const pit_records_arguments *move) {
+  if (!move->verdict) return false;
+  PIT_CHECK_ACCESS(move->verdict->jumps, sizeof move->verdict->jumps);
+  const pit_index_faults found = *move->verdict;
+  return (found.outside_from_end | found.repeated_plus_one | pit_found_scattered(&found)) != 0;
+}
 
 /* Where a field of a record is. */
 PIT_INLINE char *pit_field_address(const pit_record_side *side, int64_t record_bytes,
@@ -109,8 +143,8 @@ PIT_INLINE char *pit_column_address(const pit_records_arguments *move, const pit
 PIT_INLINE void pit_move_group(const pit_records_arguments *move, const pit_column *column,
                                int64_t start, pit_thread at, int word_bytes) {
   int64_t left = move->count - start;
-  uint32_t words =
-      (left < move->block_records ? (uint32_t)left : move->block_records) * column->words.value;
+  uint32_t words = (left < move->block_records ? (uint32_t)left : move->block_records) *
+                   pit_column_words(column).value;
   PIT_NO_UNROLL
   for (uint32_t first = at.thread; first < words; first += PIT_WORDS_IN_FLIGHT * at.threads) {
     pit_chunk values[PIT_WORDS_IN_FLIGHT];
@@ -121,7 +155,7 @@ PIT_INLINE void pit_move_group(const pit_records_arguments *move, const pit_colu
       /* Past the end a thread reads its first word again, so that no branch parts the loads. */
       uint32_t word = first + mine * at.threads;
       places[mine] = word < words ? word : first;
-      bytes[mine] = pit_split32(&places[mine], column->words) * (uint32_t)word_bytes;
+      bytes[mine] = pit_split32(&places[mine], pit_column_words(column)) * (uint32_t)word_bytes;
     }
     pit_record_numbers(numbers, &move->src, start, places);
     PIT_UNROLL
@@ -140,6 +174,7 @@ PIT_INLINE void pit_move_group(const pit_records_arguments *move, const pit_colu
 PIT_INLINE bool pit_records_body(const pit_records_arguments *move, pit_thread at, uint32_t phase,
                                  int variant) {
   (void)phase, (void)variant;
+  if (pit_is_called_off(move)) return false;
   uint32_t rest = at.block, digit = pit_split32(&rest, move->block_digit);
   const pit_column *column = &move->columns[move->column_by_column ? rest : digit];
   int64_t start = (int64_t)(move->column_by_column ? digit : rest) * move->block_records;

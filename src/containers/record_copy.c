@@ -1,6 +1,6 @@
 /* Copies of whole tables, of ranges, and of records picked by index. */
 #include "containers/record_transfer.h"
-#include "device/device.h"
+#include "device/peek.h"
 #include "host/records.h"
 #include "plan/whole_dst.h"
 
@@ -110,26 +110,48 @@ static pit_status report_faults(const pit_index_faults *faults, const pit_index_
                   faults->repeated_plus_one - 1);
 }
 
-/* Refuses indices unless they are below their limit and, for a destination, distinct. Also finds
- * out whether they are scattered. */
-static pit_status check_indices(pit_index_list *list, int64_t count, pit_side indexed,
-                                const pit_array *room, pit_stream stream) {
-  PIT_TRY(pit_fill(room, PIT_I64, &(int64_t){0}, stream));
-  pit_index_check check = {*list, count, room->data, NULL};
-  if (indexed == PIT_DST) check.seen = (uint32_t *)(check.faults + 1);
+typedef struct {
+  pit_record_end ends[2]; /* by pit_side */
+  const pit_record_type *type;
+  pit_index_check check;
+  pit_stream stream;
+} picking;
+
+static pit_status move_if_good_and_near(const void *context) {
+  const picking *work = context;
+  return pit_move_records_if(work->check.faults, &work->ends[PIT_DST], &work->ends[PIT_SRC],
+                             work->type, work->check.count, work->stream);
+}
+
+/* With `moves_ahead`, the GPU goes on to the move while the CPU waits for the check. */
+static pit_status check_indices(pit_index_faults *faults, const picking *work, bool moves_ahead,
+                                const pit_array *room) {
+  PIT_TRY(pit_fill(room, PIT_I64, &(int64_t){0}, work->stream));
   if (pit_gpu_works_on(room)) {
     pit_launch launch;
-    pit_plan_index_check(&launch, &check);
-    PIT_TRY(pit_device_launch(&launch, 1, room->device, stream));
+    pit_plan_index_check(&launch, &work->check);
+    PIT_TRY(pit_device_launch(&launch, 1, room->device, work->stream));
   } else {
-    pit_host_check_indices(&check);
+    pit_host_check_indices(&work->check);
   }
+  const pit_peek peek = {faults, room->data, sizeof *faults, room->device, move_if_good_and_near,
+                         work};
+  PIT_TRY(moves_ahead ? pit_device_peek(&peek, work->stream)
+                      : fetch((void *)faults, room->data, PIT_I64, sizeof *faults / sizeof(int64_t),
+                              room, work->stream));
+  return report_faults(faults, &work->check, room, work->stream);
+}
+
+/* Refuses indices unless they are below their limit and, for a destination, distinct. */
+static pit_status check_and_move(picking *work, pit_index_list *list, const pit_array *room) {
+  const pit_record_end *dst = &work->ends[PIT_DST], *src = &work->ends[PIT_SRC];
+  const bool moves_ahead =
+      pit_gpu_works_on(room) && pit_moves_directly(dst, src, work->check.count);
   pit_index_faults faults = {0};
-  PIT_TRY(
-      fetch((void *)&faults, room->data, PIT_I64, sizeof faults / sizeof(int64_t), room, stream));
-  int jumps = __builtin_popcount(faults.jumps[0]) + __builtin_popcount(faults.jumps[1]);
-  list->scattered = jumps > PIT_INDEX_SAMPLES / 4;
-  return report_faults(&faults, &check, room, stream);
+  PIT_TRY(check_indices(&faults, work, moves_ahead, room));
+  list->scattered = pit_found_scattered(&faults);
+  if (moves_ahead && !list->scattered) return PIT_OK;
+  return pit_transfer_records(dst, src, work->type, work->check.count, work->stream);
 }
 
 /* The kernels take two types, in the memory of the indexed table. Indices that are a field of the
@@ -160,14 +182,16 @@ static pit_status pick_through(const pit_array *row, int64_t copied_count,
     PIT_TRY(pit_copy(&numbers, indices, stream));
   }
   PIT_TRY(pit_slice(&room, row, 0, copied_count, row->shape.at[0], 1));
-  pit_record_end ends[] = {pit_end_of_table(tables[PIT_DST], 0),
-                           pit_end_of_table(tables[PIT_SRC], 0)};
-  pit_index_list *list = &ends[indexed].side.indices;
+  picking work = {
+      .ends = {pit_end_of_table(tables[PIT_DST], 0), pit_end_of_table(tables[PIT_SRC], 0)},
+      .type = &tables[PIT_DST]->type,
+      .stream = stream};
+  pit_index_list *list = &work.ends[indexed].side.indices;
   *list = (pit_index_list){numbers.data, (int32_t)PIT_DTYPE_BYTES(numbers.dtype), false,
                            tables[indexed]->count};
-  PIT_TRY(check_indices(list, count, indexed, &room, stream));
-  return pit_transfer_records(&ends[PIT_DST], &ends[PIT_SRC], &tables[PIT_DST]->type, count,
-                              stream);
+  work.check = (pit_index_check){*list, count, room.data, NULL};
+  if (indexed == PIT_DST) work.check.seen = (uint32_t *)(work.check.faults + 1);
+  return check_and_move(&work, list, &room);
 }
 
 static pit_status pick(const pit_records *dst, const pit_records *src, const pit_array *indices,

@@ -13,6 +13,7 @@ typedef struct {
   const pit_record_type *type;
   int64_t count;
   pit_stream stream;
+  const pit_index_faults *verdict;
   bool packs, unpacks;  /* whether each end needs its records as structs in scratch memory */
   pit_array scratch[2]; /* by pit_side */
 } transfer;
@@ -88,7 +89,8 @@ static bool may_overlap(const pit_record_end *dst, const pit_record_end *src, in
 
 static pit_record_move move_between(const transfer *work, const pit_record_end *dst,
                                     const pit_record_end *src, int64_t count) {
-  return (pit_record_move){dst->side, src->side, count, work->type, dst->keeps_padding};
+  return (pit_record_move){dst->side,  src->side,          count,
+                           work->type, dst->keeps_padding, work->verdict};
 }
 
 /* The ends are dense and apart, and have the same worker. */
@@ -225,6 +227,19 @@ static pit_status refuse_capture(const transfer *work) {
   return pit_device_refuse_capture(work->stream, "records that the CPU or several GPUs move");
 }
 
+bool pit_moves_directly(const pit_record_end *dst, const pit_record_end *src, int64_t count) {
+  return same_worker(&dst->memory, &src->memory) && is_dense(dst) && is_dense(src) &&
+         !(is_view(dst) && is_view(src)) && !(dst->memory.flags & PIT_MAY_BE_CONSTANT) &&
+         !may_overlap(dst, src, count);
+}
+
+pit_status pit_move_records_if(const pit_index_faults *verdict, const pit_record_end *dst,
+                               const pit_record_end *src, const pit_record_type *type,
+                               int64_t count, pit_stream stream) {
+  return move_in_one_memory(&(transfer){.type = type, .stream = stream, .verdict = verdict}, dst,
+                            src, count);
+}
+
 pit_status pit_transfer_records(const pit_record_end *dst, const pit_record_end *src,
                                 const pit_record_type *type, int64_t count, pit_stream stream) {
   if (count == 0) return PIT_OK;
@@ -233,9 +248,6 @@ pit_status pit_transfer_records(const pit_record_end *dst, const pit_record_end 
       !src->side.indices.at)
     return copy_views(&work, dst, src, count);
   PIT_TRY(refuse_capture(&work));
-  bool overlaps = may_overlap(dst, src, count);
-  if (!overlaps && same_worker(&dst->memory, &src->memory) && is_dense(dst) && is_dense(src) &&
-      !(is_view(dst) && is_view(src)) && !(dst->memory.flags & PIT_MAY_BE_CONSTANT))
-    return move_in_one_memory(&work, dst, src, count);
-  return relay(&work, overlaps);
+  if (pit_moves_directly(dst, src, count)) return move_in_one_memory(&work, dst, src, count);
+  return relay(&work, may_overlap(dst, src, count));
 }

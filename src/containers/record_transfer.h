@@ -24,6 +24,15 @@ pit_record_end pit_end_of_structs(const pit_array *structs);
 pit_status pit_transfer_records(const pit_record_end *dst, const pit_record_end *src,
                                 const pit_record_type *type, int64_t count, pit_stream stream);
 
+/* Whether that takes one pass, within one memory. */
+bool pit_moves_directly(const pit_record_end *dst, const pit_record_end *src, int64_t count);
+
+/* Such a pass on a GPU, by indices whose check is still in the stream. It does nothing if the check
+ * finds them bad or scattered. */
+pit_status pit_move_records_if(const pit_index_faults *verdict, const pit_record_end *dst,
+                               const pit_record_end *src, const pit_record_type *type,
+                               int64_t count, pit_stream stream);
+
 /* A dense row of scratch memory, for whoever works on `neighbour`, in the order of `stream`. */
 pit_status pit_take_row_beside(pit_array *row, const pit_array *neighbour, pit_dtype dtype,
                                int64_t count, pit_stream stream);

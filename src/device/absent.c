@@ -3,6 +3,7 @@
 #include "device/device.h"
 #include "device/graph.h"
 #include "device/packed.h"
+#include "device/peek.h"
 #include "device/process.h"
 #include "device/tensor_map.h"
 #include "device/texture.h"
@@ -60,6 +61,7 @@ pit_status pit_device_upload_packed(const pit_packed_block *block, pit_stream st
 pit_status pit_device_download_packed(const pit_packed_block *block, pit_stream stream) {
   return absent();
 }
+pit_status pit_device_peek(const pit_peek *peek, pit_stream stream) { return absent(); }
 pit_status pit_device_replay(pit_graph_body *body, const void *context, int64_t times, int device,
                              pit_stream stream) {
   return absent();

@@ -131,7 +131,7 @@ static void check_task(const void *context, int64_t task) {
   const pit_index_check *check = context;
   int64_t stop = pit_min((task + 1) * TASK_INDICES, check->count);
   for (int64_t place = task * TASK_INDICES; place < stop; place++)
-    pit_check_index(check, place, pit_load_index(&check->indices, place), NULL);
+    pit_check_index(check, place, pit_load_index(&check->indices, place));
 }
 
 void pit_host_check_indices(const pit_index_check *check) {

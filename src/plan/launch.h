@@ -29,6 +29,8 @@ typedef struct {
     pit_series_arguments series;
     pit_halo_arguments halo;
     pit_reduce_arguments reduce;
+    pit_records_arguments records;
+    pit_index_check check;
   } arguments;
 } pit_launch;
 

@@ -2,8 +2,6 @@
 
 #include "plan/limits.h"
 
-#include <string.h>
-
 enum {
   /* The smallest batch then fits the shared memory that needs no asking. */
   MAX_BATCHED_RECORD_BYTES = 1024,
@@ -65,9 +63,9 @@ pit_record_part pit_next_part(const pit_record_move *move, int64_t *next) {
 static pit_column column_of(pit_record_part part, int64_t shared_bits) {
   int64_t word_bytes =
       pit_alignment(shared_bits | part.offset_bytes | part.size_bytes, PIT_CHUNK_BYTES);
-  return (pit_column){(uint32_t)part.offset_bytes, (uint32_t)part.size_bytes,
-                      (uint32_t)__builtin_ctzll((uint64_t)word_bytes),
-                      pit_radix_of(part.size_bytes / word_bytes)};
+  const pit_divisor32 words = pit_radix_of(part.size_bytes / word_bytes);
+  return (pit_column){(uint32_t)part.offset_bytes, (uint32_t)part.size_bytes, words.multiplier,
+                      (uint16_t)words.shift, (uint16_t)__builtin_ctzll((uint64_t)word_bytes)};
 }
 
 static int64_t bits_of_blocks(const pit_record_move *move) {
@@ -206,8 +204,8 @@ static void shape_sections(pit_launch *launch, pit_records_arguments *arguments)
 static int64_t group_records(const pit_records_arguments *arguments) {
   int64_t fewest_words = GROUP_WORDS, most_words = 1;
   for (uint32_t column = 0; column < arguments->column_count; column++) {
-    fewest_words = pit_min(fewest_words, arguments->columns[column].words.value);
-    most_words = pit_max(most_words, arguments->columns[column].words.value);
+    fewest_words = pit_min(fewest_words, pit_column_words(&arguments->columns[column]).value);
+    most_words = pit_max(most_words, pit_column_words(&arguments->columns[column]).value);
   }
   int64_t records = pit_min(GROUP_WORDS / fewest_words, 16L * GROUP_WORDS / most_words);
   int64_t spread_records = arguments->count * arguments->column_count / BLOCKS_WANTED;
@@ -240,7 +238,7 @@ static bool suits_lists(const pit_records_arguments *arguments) {
                pit_max(list->limit, walked_stop) <= INT32_MAX &&
                arguments->record_bytes <= MAX_SECTIONED_RECORD_BYTES;
   for (uint32_t column = 0; column < arguments->column_count; column++)
-    suits &= arguments->columns[column].words.value <= MOST_WORDS;
+    suits &= pit_column_words(&arguments->columns[column]).value <= MOST_WORDS;
   return suits;
 }
 
@@ -253,15 +251,10 @@ static void shape_lists(pit_launch *launch, pit_records_arguments *arguments) {
       scatters ? sizeof(pit_record_list) : offsetof(pit_record_list, entries[PIT_LIST_RECORDS]);
 }
 
-static void set_arguments(pit_launch *launch, const void *arguments, size_t size_bytes) {
-  _Static_assert(sizeof(pit_records_arguments) <= sizeof launch->arguments, "they fit a launch");
-  memcpy(&launch->arguments, arguments, size_bytes);
-}
-
 /* Launches for the records in [start, stop), both multiples of `bundle`. */
 static pit_status plan_range(const pit_record_move *move, int64_t start, int64_t stop,
                              int64_t bundle, pit_launch_sink sink) {
-  pit_records_arguments arguments = {.count = 0};
+  pit_records_arguments arguments = {.verdict = move->verdict};
   const bool by_sections = goes_by_sections(move);
   for (int64_t next = 0; next < move->type->field_count;) {
     if (by_sections)
@@ -280,7 +273,7 @@ static pit_status plan_range(const pit_record_move *move, int64_t start, int64_t
         shape_batches(&launch, &arguments);
       else
         (suits_lists(&arguments) ? shape_lists : shape_groups)(&launch, &arguments);
-      set_arguments(&launch, &arguments, sizeof arguments);
+      launch.arguments.records = arguments;
       PIT_TRY(sink.take(sink.context, &launch));
     }
   }
@@ -309,5 +302,5 @@ void pit_plan_index_check(pit_launch *launch, const pit_index_check *check) {
                          .blocks = (uint32_t)pit_ceil_div(check->count, PIT_CHECKED_INDICES),
                          .threads = PIT_CHECK_THREADS,
                          .shared_bytes = check->seen ? sizeof(pit_seen_window) : 0};
-  set_arguments(launch, check, sizeof *check);
+  launch->arguments.check = *check;
 }

@@ -11,8 +11,9 @@
 typedef struct {
   pit_record_side dst, src;
   int64_t count;
-  const pit_record_type *type; /* a table's */
-  bool keeps_padding;          /* of the destination's structs */
+  const pit_record_type *type;     /* a table's */
+  bool keeps_padding;              /* of the destination's structs */
+  const pit_index_faults *verdict; /* as in pit_records_arguments */
 } pit_record_move;
 
 static inline int64_t pit_field_bytes(const pit_field *field) {

@@ -97,3 +97,47 @@ TEST_SPACES(a_repeated_index_is_found_at_any_distance) {
     ASSERT_OK(pit_records_free(&src));
   }
 }
+
+/* A GPU has the move in its stream before the CPU knows of the fault. */
+TEST_SPACES(one_bad_index_among_near_ones_changes_nothing) {
+  static const int32_t bad[] = {COUNT, -1, COUNT - 9};
+  for (int variant = 0; variant < 2 * COUNT_OF(bad); variant++) {
+    pit_records dst, src = linked_table(space, 1);
+    pit_array indices, one, structs = link_view();
+    ASSERT_OK(pit_records_field(&indices, &src, "next"));
+    ASSERT_OK(pit_select(&one, &indices, 0, COUNT - 3));
+    ASSERT_OK(pit_fill(&one, PIT_I32, &bad[variant / 2], NULL));
+    ASSERT_OK(
+        pit_records_alloc(&dst, space, &link_type, variant % 2 ? PIT_AOS : PIT_SOA, src.shape));
+    const bool repeats = bad[variant / 2] == COUNT - 9;
+    ASSERT_REFUSED(pit_records_scatter(&dst, &src, &indices, NULL),
+                   repeats ? PIT_ERROR_OVERLAP : PIT_ERROR_RANGE,
+                   repeats ? "199994" : "index 200000");
+    if (!repeats)
+      ASSERT_REFUSED(pit_records_gather(&dst, &src, &indices, NULL), PIT_ERROR_RANGE,
+                     "index 200000");
+    ASSERT_OK(pit_records_read(&structs, &dst, 0, NULL));
+    int64_t written = 0;
+    for (int64_t i = 0; i < COUNT; i++) written += links[i].number != 0 || links[i].next != 0;
+    ASSERT_EQ(written, 0);
+    ASSERT_OK(pit_records_free(&dst));
+    ASSERT_OK(pit_records_free(&src));
+  }
+}
+
+TEST_SPACES(one_bad_index_changes_no_struct) {
+  pit_records dst, src, columns = linked_table(space, 1);
+  pit_array indices, one, structs = link_view();
+  ASSERT_OK(pit_records_alloc(&dst, space, &link_type, PIT_AOS, columns.shape));
+  ASSERT_OK(pit_records_alloc(&src, space, &link_type, PIT_AOS, columns.shape));
+  ASSERT_OK(pit_records_copy(&src, &columns, NULL));
+  ASSERT_OK(pit_records_field(&indices, &columns, "next"));
+  ASSERT_OK(pit_select(&one, &indices, 0, 5));
+  ASSERT_OK(pit_fill(&one, PIT_I32, &(int32_t){7}, NULL));
+  ASSERT_REFUSED(pit_records_scatter(&dst, &src, &indices, NULL), PIT_ERROR_OVERLAP, "found 7");
+  ASSERT_OK(pit_records_read(&structs, &dst, 0, NULL));
+  ASSERT_EQ(links[COUNT / 2].number, 0);
+  ASSERT_OK(pit_records_free(&dst));
+  ASSERT_OK(pit_records_free(&src));
+  ASSERT_OK(pit_records_free(&columns));
+}

@@ -324,8 +324,8 @@ TEST(wide_structs_go_by_sections) {
   for (int i = 0; i < COUNT - 9; i++) expect_record(&columns, 7 + i, first.structs, 1 + i);
   ASSERT_OK(pit_records_copy(&last.table, &columns.table, NULL));
   for (int i = 0; i < COUNT; i++) expect_record(&last, i, columns.structs, i);
-  ASSERT_EQ(double_kernel_launches(PIT_KERNEL_SPLIT_SECTIONS), 3);
-  ASSERT_EQ(double_kernel_launches(PIT_KERNEL_JOIN_SECTIONS), 3);
+  ASSERT_EQ(double_kernel_launches(PIT_KERNEL_SPLIT_SECTIONS), 2);
+  ASSERT_EQ(double_kernel_launches(PIT_KERNEL_JOIN_SECTIONS), 2);
   finish(&first, &columns);
   finish(&last, NULL);
 }
