@@ -7,6 +7,7 @@
 #include "io/blocks.h"
 #include "plan/whole_dst.h"
 
+#include <fenv.h>
 #include <ndpitch/hdf5.h>
 #include <ndpitch/memory.h>
 #include <string.h>
@@ -29,12 +30,17 @@ static void close_dataset(const dataset *set) {
   __attribute__((cleanup(close_dataset)))                                                          \
   dataset name = {.handle = H5I_INVALID_HID, .memory_type = H5I_INVALID_HID}
 
-/* The body of a public call. HDF5 would print its failures unless told not to. */
+/* The body of a public call. HDF5 would print its failures unless told not to, and round in the
+ * caller's floating-point mode. */
 #define HDF5_OPERATION(name, work)                                                                 \
   pit_status status;                                                                               \
+  fenv_t callers;                                                                                  \
+  fegetenv(&callers);                                                                              \
+  fesetenv(FE_DFL_ENV);                                                                            \
   pit_trace_begin(__func__);                                                                       \
   H5E_BEGIN_TRY { status = pit_name_path(name, work); }                                            \
   H5E_END_TRY;                                                                                     \
+  fesetenv(&callers);                                                                              \
   pit_trace_end();                                                                                 \
   return pit_named(__func__, status)
 

@@ -12,7 +12,8 @@ hdf5_objects = static_library('hdf5_objects', 'calls.c', 'datasets.c', 'direct.c
 
 libndpitch_hdf5 = library('ndpitch-hdf5',
   objects: hdf5_objects.extract_all_objects(recursive: false),
-  link_with: libndpitch, dependencies: hdf5_dep, version: meson.project_version(), install: true)
+  link_with: libndpitch, dependencies: [hdf5_dep, system_deps], version: meson.project_version(),
+  install: true)
 
 ndpitch_hdf5_dep = declare_dependency(link_with: libndpitch_hdf5,
   dependencies: [ndpitch_dep, hdf5_dep])

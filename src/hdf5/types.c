@@ -120,33 +120,93 @@ static pit_status take_bits(hid_t *type, hid_t stored) {
   return PIT_OK;
 }
 
-/* HDF5 would hand over pointers for variable lengths and references, at any depth of a type. */
-static bool is_plain(hid_t type) {
-  H5T_class_t class = H5Tget_class(type);
-  if (class == H5T_VLEN || class == H5T_REFERENCE || class == H5T_NO_CLASS) return false;
-  if (class == H5T_STRING) return H5Tis_variable_str(type) == 0;
-  int count = class == H5T_COMPOUND ? H5Tget_nmembers(type) : class == H5T_ARRAY;
-  for (int member = 0; member < count; member++) {
-    PIT_H5_HANDLE(inner);
-    inner = class == H5T_ARRAY ? H5Tget_super(type) : H5Tget_member_type(type, (unsigned)member);
-    if (!is_plain(inner)) return false;
+/* The type that a member of a C struct has for a stored one; it raises `*alignment_bytes` from 1.
+ * H5Tget_native_type would close gaps, widen halves and order members as they were inserted. */
+static pit_status take_member(hid_t *type, int64_t *alignment_bytes, hid_t stored);
+
+/* The member that comes first from an offset on, or -1. */
+static int member_from(hid_t compound, size_t offset_bytes) {
+  int first = -1;
+  size_t first_bytes = SIZE_MAX;
+  for (int member = H5Tget_nmembers(compound) - 1; member >= 0; member--) {
+    size_t found_bytes = H5Tget_member_offset(compound, (unsigned)member);
+    if (found_bytes < offset_bytes || found_bytes >= first_bytes) continue;
+    first = member;
+    first_bytes = found_bytes;
   }
-  return true;
+  return first;
 }
 
-/* Integers and enumerations keep their values. The rest is opaque, laid out as a C struct. */
-static pit_status take_native(hid_t *type, pit_dtype *dtype, hid_t stored, bool keeps_bits) {
-  if (!is_plain(stored))
+static void free_name(char *const *name) { H5free_memory(*name); }
+
+/* Each member stays at its stored offset, or moves on as far as alignment requires. */
+static pit_status take_struct(hid_t *type, int64_t *alignment_bytes, hid_t stored) {
+  int64_t end_bytes = 0, size_bytes = (int64_t)H5Tget_size(stored), widest_bytes = 1;
+  PIT_H5_TRY(*type = H5Tcreate(H5T_COMPOUND, (size_t)size_bytes));
+  size_t stored_bytes = 0;
+  for (int member; (member = member_from(stored, stored_bytes)) >= 0; stored_bytes++) {
+    stored_bytes = H5Tget_member_offset(stored, (unsigned)member);
+    PIT_H5_OPEN(stored_part, H5Tget_member_type(stored, (unsigned)member));
+    PIT_H5_HANDLE(part);
+    int64_t unit_bytes = 1;
+    PIT_TRY(take_member(&part, &unit_bytes, stored_part));
+    int64_t offset_bytes = pit_round_up(pit_max(end_bytes, (int64_t)stored_bytes), unit_bytes);
+    end_bytes = offset_bytes + (int64_t)H5Tget_size(part);
+    widest_bytes = pit_max(widest_bytes, unit_bytes);
+    size_bytes = pit_round_up(pit_max(size_bytes, end_bytes), widest_bytes);
+    PIT_H5_TRY(H5Tset_size(*type, (size_t)size_bytes));
+    __attribute__((cleanup(free_name))) char *name = H5Tget_member_name(stored, (unsigned)member);
+    PIT_H5_TRY(H5Tinsert(*type, name, (size_t)offset_bytes, part));
+  }
+  *alignment_bytes = widest_bytes;
+  return PIT_OK;
+}
+
+static pit_status take_array(hid_t *type, int64_t *alignment_bytes, hid_t stored) {
+  PIT_H5_OPEN(stored_item, H5Tget_super(stored));
+  PIT_H5_HANDLE(item);
+  PIT_TRY(take_member(&item, alignment_bytes, stored_item));
+  int rank;
+  hsize_t extents[H5S_MAX_RANK];
+  PIT_H5_TRY(rank = H5Tget_array_dims2(stored, extents));
+  PIT_H5_TRY(*type = H5Tarray_create2(item, (unsigned)rank, extents));
+  return PIT_OK;
+}
+
+/* Between two enumerations HDF5 goes by name, and sets all the bits of a value that has none. */
+static pit_status take_enumeration(hid_t *type, hid_t stored) {
+  PIT_H5_OPEN(base, H5Tget_super(stored));
+  PIT_H5_OPEN(native, H5Tget_native_type(base, H5T_DIR_ASCEND));
+  bool same = H5Tget_size(base) == 1 || H5Tequal(base, native) > 0;
+  PIT_H5_TRY(*type = H5Tcopy(same ? stored : native));
+  return PIT_OK;
+}
+
+static pit_status take_member(hid_t *type, int64_t *alignment_bytes, hid_t stored) {
+  H5T_class_t class = H5Tget_class(stored);
+  if (class == H5T_COMPOUND) return take_struct(type, alignment_bytes, stored);
+  if (class == H5T_ARRAY) return take_array(type, alignment_bytes, stored);
+  if (class == H5T_VLEN || class == H5T_REFERENCE || H5Tis_variable_str(stored) != 0)
     return pit_fail(PIT_ERROR_DTYPE,
                     "expected elements of a fixed size, found variable lengths or references");
-  H5T_class_t class = H5Tget_class(stored);
   if (class == H5T_INTEGER && H5Tget_precision(stored) > 64)
     return pit_fail(PIT_ERROR_DTYPE, "expected integers of at most 64 bits, found %zu",
                     H5Tget_precision(stored));
-  if (keeps_bits)
+  if (class == H5T_ENUM)
+    PIT_TRY(take_enumeration(type, stored));
+  else if (class == H5T_FLOAT && H5Tget_size(stored) < sizeof(float))
     PIT_TRY(take_bits(type, stored));
   else
     PIT_H5_TRY(*type = H5Tget_native_type(stored, H5T_DIR_ASCEND));
+  if (class != H5T_STRING && class != H5T_OPAQUE)
+    *alignment_bytes = pit_alignment((int64_t)H5Tget_size(*type), _Alignof(max_align_t));
+  return PIT_OK;
+}
+
+/* Integers and enumerations keep their values. The rest is opaque. */
+static pit_status take_native(hid_t *type, pit_dtype *dtype, hid_t stored, bool keeps_bits) {
+  PIT_TRY(keeps_bits ? take_bits(type, stored) : take_member(type, &(int64_t){1}, stored));
+  H5T_class_t class = H5Tget_class(stored);
   size_t size_bytes = H5Tget_size(*type);
   if (size_bytes > PIT_MAX_ELEMENT_BYTES)
     return pit_fail(PIT_ERROR_DTYPE, "expected elements of at most %d bytes, found %zu",

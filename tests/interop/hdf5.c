@@ -2,6 +2,7 @@
 #include "core/common.h"
 #include "io/files.h"
 
+#include <fenv.h>
 #include <ndpitch/hdf5.h>
 
 static hid_t file_in_memory(void) {
@@ -141,6 +142,38 @@ TEST(structs_keep_the_fields_of_a_compound_dataset) {
   close_file(file);
 }
 
+/* Members come in any order, one is left out, and one is half a float. */
+TEST(a_compound_that_describes_a_struct_is_laid_out_as_that_struct) {
+  typedef struct {
+    int32_t unsaved, id;
+    double x, y;
+    uint16_t halves[2];
+  } body;
+  body sent = {1, 2, 3, 4, {0x3C00, 0xC000}}, found = {0};
+  hid_t half = H5Tcopy(H5T_NATIVE_FLOAT), type = H5Tcreate(H5T_COMPOUND, sizeof(body));
+  H5Tset_fields(half, 15, 10, 5, 0, 10);
+  H5Tset_size(half, 2);
+  H5Tset_ebias(half, 15);
+  hid_t halves = H5Tarray_create2(half, 1, (hsize_t[]){2});
+  H5Tinsert(type, "y", offsetof(body, y), H5T_NATIVE_DOUBLE);
+  H5Tinsert(type, "x", offsetof(body, x), H5T_NATIVE_DOUBLE);
+  H5Tinsert(type, "id", offsetof(body, id), H5T_NATIVE_INT32);
+  H5Tinsert(type, "halves", offsetof(body, halves), halves);
+  hid_t file = file_in_memory(), space = H5Screate(H5S_SCALAR);
+  hid_t set = H5Dcreate2(file, "a", type, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
+  pit_array array;
+  ASSERT_OK(pit_wrap(&array, &sent, PIT_HOST, PIT_OPAQUE(sizeof(body)), PIT_SCALAR, NULL));
+  ASSERT_OK(pit_hdf5_write_box(file, "a", PIT_SCALAR, &array, NULL));
+  ASSERT_EQ(H5Dread(set, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, &found), 0);
+  ASSERT(found.id == 2 && found.x == 3 && found.y == 4 && found.halves[1] == 0xC000);
+  H5Dclose(set);
+  H5Tclose(type);
+  H5Tclose(halves);
+  H5Tclose(half);
+  H5Sclose(space);
+  close_file(file);
+}
+
 TEST(refusals_change_nothing) {
   hid_t file = file_in_memory(), wrong_rank = chunked(PIT_DIMS(2));
   pit_array array = iota(PIT_HOST, PIT_F32, PIT_DIMS(3, 5), NULL), view;
@@ -195,7 +228,10 @@ TEST(long_doubles_are_rounded_only_into_doubles) {
   ASSERT_OK(pit_wrap(&view, &value, PIT_HOST, PIT_F32, PIT_SCALAR, NULL));
   ASSERT_REFUSED(pit_hdf5_read(&view, file, "a", NULL), PIT_ERROR_DTYPE, "f64 or c128");
   ASSERT_OK(pit_wrap(&view, &value, PIT_HOST, PIT_F64, PIT_SCALAR, NULL));
+  fesetround(FE_UPWARD);
   ASSERT_OK(pit_hdf5_read(&view, file, "a", NULL));
+  ASSERT_EQ(fegetround(), FE_UPWARD);
+  fesetround(FE_TONEAREST);
   ASSERT(value == 1);
   close_file(file);
 }

@@ -63,10 +63,10 @@ class H5py(unittest.TestCase):
         self.file["scalar"] = 2.5
         self.file["empty"] = np.zeros((2, 0, 3), "f")
         self.file["upside down"] = np.array([0, 1], h5py.enum_dtype({"TRUE": 0, "FALSE": 1}, "i1"))
-        self.file["enum"] = np.array([0, 300], h5py.enum_dtype({"A": 0, "B": 300}, ">i2"))
+        self.file["enum"] = np.array([0, 300, 5], h5py.enum_dtype({"A": 0, "B": 300}, ">i2"))
         self.file.create_dataset("unwritten", (2,), "u4", chunks=(1,), fillvalue=7)
         expected = {"scalar": 2.5, "empty": np.zeros((2, 0, 3)), "upside down": [0, 1]}
-        expected.update(enum=[0, 300], unwritten=[7, 7])
+        expected.update(enum=[0, 300, 5], unwritten=[7, 7])
         found = self.resave(*expected)
         self.assertEqual([name for name, _ in found], ["f64", "f32", "i8", "i16", "u32"])
         for (_, values), wanted in zip(found, expected.values()):
@@ -83,10 +83,19 @@ class H5py(unittest.TestCase):
         np.testing.assert_array_equal(pairs.view("G"), thirds * (1 + 2j))
 
     def test_records_load_as_c_structs(self):
-        self.file["records"] = np.array([(1, 2.5), (3, -4)], [("tag", "u1"), ("mass", ">f8")])
-        [(name, found)] = self.resave("records")
-        struct = np.dtype([("tag", "u1"), ("mass", "f8")], align=True)
-        self.assertEqual((name, found.view(struct).tolist()), ("opaque", [(1, 2.5), (3, -4)]))
+        def fields(order: str) -> list[tuple]:
+            inner = [("on", "?"), ("count", order + "i4"), ("name", "S3")]
+            head = [("tag", "u1"), ("inner", inner, (2,)), ("half", order + "f2")]
+            return [*head, ("wave", order + "c8"), ("mass", order + "f8"), ("last", "i1")]
+
+        values = [(1, [(True, 7, b"abc"), (False, -8, b"d")], 0.5, 1 - 2j, 2.5, -3)] * 2
+        struct = np.dtype(fields("="), align=True)
+        for order in "<>":
+            self.file["packed" + order] = np.array(values, fields(order))
+            self.file["aligned" + order] = np.array(values, np.dtype(fields(order), align=True))
+        for name, found in self.resave(*self.file):
+            self.assertEqual(name, "opaque")
+            np.testing.assert_array_equal(found.view(struct), np.array(values, struct))
 
     @unittest.skipUnless("--measure-memory" in sys.argv, "sanitizers hold memory of their own")
     def test_memory_is_bounded(self):
