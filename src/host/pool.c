@@ -82,14 +82,11 @@ static bool spin_until(condition *holds, const void *argument) {
 
 static void wait_until(condition *holds, const void *argument, sleeper *self) {
   if (!atomic_load(&pool.crowded) && spin_until(holds, argument)) return;
-  int cancel_state; /* An owner that was cancelled would leave workers on its dead stack. */
-  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
   while (!holds(argument)) {
     atomic_store(&self->asleep, true);
     if (holds(argument) && atomic_exchange(&self->asleep, false)) break;
     while (sem_wait(&self->alarm) != 0) continue; /* A signal interrupted it. */
   }
-  pthread_setcancelstate(cancel_state, &cancel_state);
 }
 
 static void wake(sleeper *other) {
@@ -207,6 +204,8 @@ static bool has_no_visitors(const void *unused) {
 }
 
 static void run_on_pool(job *work) {
+  int cancel_state; /* An owner that was cancelled would leave workers on its dead stack. */
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
   if (pool.started < work->workers) start_workers(work->workers);
   work->workers = (int)pit_min(work->workers, pool.started);
   uint64_t jobs = atomic_load(&pool.post) / POST_STEP + 1;
@@ -217,6 +216,7 @@ static void run_on_pool(job *work) {
   while (run_one_task(work)) continue;
   atomic_store(&pool.job, NULL);
   wait_until(has_no_visitors, NULL, &pool.owner);
+  pthread_setcancelstate(cancel_state, &cancel_state);
 }
 
 void pit_parallel_for(pit_task *task, const void *context, int64_t count, int threads) {

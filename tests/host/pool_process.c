@@ -41,6 +41,31 @@ TEST(small_copies_start_no_thread) {
   ASSERT_EQ(starts_left, PIT_MAX_THREADS);
 }
 
+static void reach_cancellation_point(const void *finished, int64_t index) {
+  (void)index;
+  pthread_testcancel();
+  ++*(atomic_int *)finished;
+}
+
+static void *work_while_cancelled(void *finished) {
+  pthread_cancel(pthread_self());
+  pit_parallel_for(reach_cancellation_point, finished, 100, 2);
+  return NULL;
+}
+
+/* Tasks read files, and a read is a cancellation point. With no worker, the owner takes them all.
+ */
+TEST(an_owner_is_not_cancelled_in_a_task) {
+  atomic_int finished = 0;
+  pthread_t thread;
+  starts_left = 1;
+  ASSERT_EQ(pthread_create(&thread, NULL, work_while_cancelled, &finished), 0);
+  ASSERT_EQ(pthread_join(thread, NULL), 0);
+  ASSERT_EQ(finished, 100);
+  starts_left = PIT_MAX_THREADS;
+  meet(2, NULL);
+}
+
 static void fork_and_meet(void) {
   pid_t child = fork();
   ASSERT(child >= 0);
