@@ -62,8 +62,9 @@ PIT_API pit_status pit_alloc(pit_array *out, pit_space space, pit_dtype dtype, p
  *  that is the result. It is refused while a graph is being captured, which may use the array. */
 PIT_API pit_status pit_free(pit_array *array);
 
-/** `pit_free` for a destructor, which cannot report. An array that a capture keeps from being freed
- *  is freed by the first call after the capture that is given one outside `PIT_HOST`. */
+/** `pit_free` for a destructor, which cannot report; `pit_last_error` stays as it is. An array that
+ *  a capture keeps from being freed is freed by the next `pit_trim`, `pit_free` or `pit_discard`
+ *  that waits for the GPU. */
 PIT_API void pit_discard(pit_array *array);
 
 /** As `pit_alloc` in `PIT_DEVICE`, but from a pool and in the order of `stream`, without waiting.

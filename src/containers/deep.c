@@ -183,7 +183,7 @@ pit_status pit_make_deep(pit_deep *out, pit_space space, const pit_array *struct
   if (status == PIT_OK)
     *out = made;
   else
-    pit_free(&made.block);
+    pit_discard(&made.block);
   pit_free(&lists);
   return status;
 }

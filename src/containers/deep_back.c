@@ -86,11 +86,11 @@ typedef struct {
   bool shares_buffers;
 } delivery;
 
-static void extend(trail *known, trail next) {
-  if (next.high == 0) return;
-  known->steps_back |= next.steps_back || next.low < known->high;
-  if (known->high == 0) known->low = next.low;
-  known->high = next.high;
+static void extend(trail *known, const trail *next) {
+  if (next->high == 0) return;
+  known->steps_back |= next->steps_back || next->low < known->high;
+  if (known->high == 0) known->low = next->low;
+  known->high = next->high;
 }
 
 /* Writing there would change contents that are still to be read. */
@@ -125,7 +125,7 @@ static pit_status list_parcel(void *context, const pit_member_place *at) {
   *listed = (parcel){buffer, contents, items * member->item_bytes, at->number};
   if (items > 0)
     extend(&work->shares[at->share],
-           (trail){pit_address(buffer), pit_address(buffer) + listed->size_bytes, false});
+           &(trail){pit_address(buffer), pit_address(buffer) + listed->size_bytes, false});
   return deep->block.space == PIT_HOST ? check_outside_copy(listed, &deep->block) : PIT_OK;
 }
 
@@ -133,7 +133,7 @@ static pit_status list_parcel(void *context, const pit_member_place *at) {
 static bool follow_each_other(const delivery *work) {
   trail all = {0};
   for (int64_t share = 0; share < pit_share_count(&work->own); share++)
-    extend(&all, work->shares[share]);
+    extend(&all, &work->shares[share]);
   return !all.steps_back;
 }
 

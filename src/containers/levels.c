@@ -16,7 +16,9 @@ static pit_status release(pit_levels *levels) {
                                            &levels->turned_table};
   for (int level = 0; level < PIT_MAX_LEVELS; level++) arrays[level] = &levels->level[level];
   pit_status status = pit_free_together(arrays, PIT_COUNT_OF(arrays));
-  if (levels->level[0].dtype == 0) levels->count = 0;
+  if (levels->level[0].dtype != 0) return status;
+  levels->count = 0;
+  memset(levels->data, 0, sizeof levels->data);
   return status;
 }
 
@@ -38,7 +40,7 @@ static pit_status allocate(pit_levels *out, int count, pit_space space, pit_dtyp
   if (status == PIT_OK)
     *out = made;
   else
-    release(&made);
+    for (int level = 0; level < count; level++) pit_discard(&made.level[level]);
   return status;
 }
 
@@ -110,7 +112,7 @@ static pit_status add_table(void *views, const pit_binder *binder, pit_levels *l
   pit_status status = pit_alloc(&levels->turned_table, space, table.dtype,
                                 PIT_DIMS(2 * (int64_t)levels->count), NULL);
   if (status != PIT_OK) {
-    pit_free(&table);
+    pit_discard(&table);
     return status;
   }
   levels->table = table;

@@ -43,7 +43,7 @@ static pit_status place(pit_array *table, pit_space space, const pit_array *boun
   if (status == PIT_OK)
     *table = made;
   else
-    pit_free(&made);
+    pit_discard(&made);
   return status;
 }
 

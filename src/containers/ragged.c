@@ -111,10 +111,13 @@ static pit_status allocate(pit_ragged *out, pit_space space, pit_dtype dtype, ro
   if (space != PIT_HOST) PIT_TRY(pit_device_refuse_capture(stream, "making a ragged array"));
   pit_ragged made = {.rows = list.rows};
   pit_status status = build(&made, space, dtype, &list, &of_values, stream);
-  if (status == PIT_OK)
+  if (status == PIT_OK) {
     *out = made;
-  else
-    release(&made);
+  } else {
+    pit_discard(&made.values);
+    pit_discard(&made.offsets);
+    pit_discard(&made.host_index);
+  }
   return status;
 }
 

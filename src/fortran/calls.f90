@@ -26,6 +26,11 @@ module ndpitch_calls
       type(pit_array), intent(inout) :: array
     end function
 
+    subroutine c_discard(array) bind(c, name="pit_discard")
+      import
+      type(pit_array), intent(inout) :: array
+    end subroutine
+
     ! Fixes dimension `dim` at `index`, and removes it.
     integer(c_int) function pit_select(view, array, dim, index) bind(c, name="pit_fortran_select")
       import

@@ -204,8 +204,8 @@ contains
     if (status == PIT_OK .and. space /= PIT_HOST) status = pit_sync()
     if (status == PIT_OK) then
       array = loaded
-    else if (pit_free(loaded) /= PIT_OK) then
-      status = PIT_ERROR_CUDA
+    else
+      call c_discard(loaded)
     end if
   end function
 end module

@@ -202,6 +202,6 @@ pit_status pit_end_load(pit_array *out, pit_array *array, pit_status status) {
   if (status == PIT_OK)
     *out = *array;
   else
-    pit_free(array);
+    pit_discard(array);
   return status;
 }

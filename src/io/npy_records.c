@@ -136,10 +136,12 @@ static pit_status load_table(pit_records *out, const pit_npy_file *file,
   pit_status status = fill_table(&load);
   pit_free(&load.stored);
   pit_free(&load.wanted);
-  if (status == PIT_OK)
+  if (status == PIT_OK) {
     *out = table;
-  else
+  } else {
+    pit_discard(&table.memory);
     pit_records_free(&table);
+  }
   return status;
 }
 

@@ -4,6 +4,8 @@
 #include "host/host.h"
 #include "ops/poison.h"
 
+#include <ndpitch/inspect.h>
+#include <stdatomic.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -137,6 +139,29 @@ pit_status pit_alloc_async(pit_array *out, pit_dtype dtype, pit_dims shape,
                    allocate(out, PIT_DEVICE, dtype, &shape, pit_options(options), &stream));
 }
 
+/* Discarded arrays that a capture kept from being freed. */
+typedef struct waiting {
+  pit_array array;
+  struct waiting *next;
+} waiting;
+
+static _Atomic(waiting *) postponed;
+
+static void postpone(waiting *entry) {
+  entry->next = postponed;
+  while (!atomic_compare_exchange_weak(&postponed, &entry->next, entry)) continue;
+}
+
+static void free_postponed(void) {
+  for (waiting *entry = atomic_exchange(&postponed, NULL), *next; entry; entry = next) {
+    next = entry->next;
+    if (pit_free(&entry->array) == PIT_ERROR_CAPTURE)
+      postpone(entry);
+    else
+      free(entry);
+  }
+}
+
 static pit_status release(pit_array *array, const pit_stream *stream) {
   PIT_REQUIRE(array);
   if (array->dtype == 0 && !array->data && array->allocation == 0) return PIT_OK;
@@ -147,7 +172,8 @@ static pit_status release(pit_array *array, const pit_stream *stream) {
   PIT_TRY(pit_registry_find(&block, array->allocation));
   bool ordered = stream && block.stream_ordered && !block.poisoned;
   pit_status complaint = PIT_OK;
-  if (block.space != PIT_HOST && block.memory) {
+  const bool uses_cuda = block.space != PIT_HOST && block.memory;
+  if (uses_cuda) {
     if (stream && !block.in_graph && !(ordered && block.origin == PIT_FROM_USER))
       PIT_TRY(pit_device_refuse_capture(*stream, "the freeing of an array made outside it"));
     if (!ordered) complaint = pit_device_drain(block.device);
@@ -158,13 +184,30 @@ static pit_status release(pit_array *array, const pit_stream *stream) {
   PIT_TRY(pit_registry_remove(array->allocation));
   *array = (pit_array){0};
   PIT_TRY(give_back(&block, ordered ? *stream : NULL));
+  if (uses_cuda && !ordered && complaint == PIT_OK) free_postponed(); /* No capture is left. */
   return complaint;
 }
 
 pit_status pit_free(pit_array *array) { return pit_named(__func__, release(array, NULL)); }
 
+/* The caller may be cleaning up after a failure that it has yet to report. */
+void pit_discard(pit_array *array) {
+  char message[PIT_TEXT_BYTES];
+  snprintf(message, sizeof message, "%s", pit_last_error());
+  waiting *entry = pit_free(array) == PIT_ERROR_CAPTURE ? malloc(sizeof *entry) : NULL;
+  if (entry) {
+    entry->array = *array;
+    *array = (pit_array){0};
+    postpone(entry);
+  }
+  pit_set_error("%s", message);
+}
+
 pit_status pit_free_async(pit_array *array, pit_stream stream) {
   return pit_named(__func__, release(array, &stream));
 }
 
-pit_status pit_trim(void) { return pit_named(__func__, pit_device_trim()); }
+pit_status pit_trim(void) {
+  free_postponed();
+  return pit_named(__func__, pit_device_trim());
+}

@@ -84,6 +84,7 @@ TEST_SPACES(a_table_turns_with_each_swap_and_each_replay) {
   }
 #endif
   ASSERT_OK(pit_levels_free(&levels));
+  ASSERT(levels.count == 0 && !levels.data[0]);
   end_stream(stream);
 }
 
@@ -199,6 +200,20 @@ TEST(steps_that_no_graph_can_hold_run_one_by_one) {
 #ifdef PIT_DOUBLE
 static pit_status fill_next(void *context, const pit_levels *levels, pit_stream stream) {
   return pit_fill(&levels->level[PIT_NEXT], PIT_I32, context, stream);
+}
+
+TEST(levels_that_do_not_fit_during_a_capture_lose_no_memory) {
+  pit_levels levels;
+  pit_stream stream;
+  ASSERT_CUDA(cudaStreamCreateWithFlags(&stream, cudaStreamDefault));
+  begin_capture(stream);
+  double_fail("cudaHostAlloc", 1, 1);
+  ASSERT_REFUSED(pit_levels_alloc(&levels, 2, PIT_PINNED, PIT_I32, PIT_DIMS(CELLS), NULL),
+                 PIT_ERROR_MEMORY, "bytes of pinned memory");
+  replay_capture(stream, 0);
+  ASSERT_OK(pit_trim());
+  ASSERT_EQ(pit_live_arrays(NULL, 0), 0);
+  end_stream(stream);
 }
 
 TEST(a_thousand_steps_add_no_transfer_and_no_wait) {

@@ -214,4 +214,30 @@ TEST(saving_follows_its_stream_and_refuses_capture) {
   ASSERT_CUDA(cudaStreamDestroy(stream));
   leave_scratch();
 }
+
+/* A load works on the default stream, which the capture of a blocking stream takes in. */
+TEST(a_load_that_a_capture_stops_loses_no_memory) {
+  enter_scratch();
+  static const pit_field field = {.name = "x", .dtype = PIT_I32};
+  pit_records table, loaded_table;
+  pit_array later = iota(PIT_DEVICE, PIT_I32, PIT_DIMS(5), NULL), loaded;
+  ASSERT_OK(pit_records_alloc(&table, PIT_HOST, &(pit_record_type){&field, 1, 4, 0}, PIT_SOA,
+                              PIT_DIMS(5)));
+  ASSERT_OK(pit_records_save("out.npy", &table, NULL));
+  ASSERT_OK(pit_records_free(&table));
+  const int64_t live = pit_live_arrays(NULL, 0);
+  cudaStream_t stream;
+  cudaGraph_t graph;
+  ASSERT_CUDA(cudaStreamCreateWithFlags(&stream, cudaStreamDefault));
+  ASSERT_CUDA(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  ASSERT_REFUSED(pit_npy_load(&loaded, "out.npy", PIT_DEVICE), PIT_ERROR_CAPTURE, "pit_copy");
+  ASSERT_REFUSED(pit_records_load(&loaded_table, "out.npy", PIT_DEVICE, NULL, PIT_SOA),
+                 PIT_ERROR_CAPTURE, "pit_records_write");
+  ASSERT_CUDA(cudaStreamEndCapture(stream, &graph));
+  ASSERT_OK(pit_free(&later));
+  ASSERT_EQ(pit_live_arrays(NULL, 0), live - 1);
+  ASSERT_CUDA(cudaGraphDestroy(graph));
+  ASSERT_CUDA(cudaStreamDestroy(stream));
+  leave_scratch();
+}
 #endif
