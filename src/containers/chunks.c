@@ -220,7 +220,7 @@ static void allocate_relay(pit_chunks *chunks) {
   const pit_alloc_options dense = {.pitch = PIT_PITCH_DENSE, .skip_zeroing = 1};
   if (pit_alloc(&chunks->relay, PIT_DEVICE, chunks->ring.dtype, shape, &dense) == PIT_OK &&
       chunks->relay.device != chunks->view.device)
-    pit_free(&chunks->relay);
+    pit_discard(&chunks->relay);
 }
 
 static pit_status allocate_ring(pit_chunks *chunks, pit_dtype dtype, int64_t batch_bytes) {

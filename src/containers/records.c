@@ -100,7 +100,7 @@ static pit_status move_to_new_block(pit_records *table, pit_records *resized, pi
   if (status == PIT_OK || table->memory.dtype == 0)
     *table = *resized;
   else
-    pit_free(&resized->memory);
+    pit_discard(&resized->memory);
   return status;
 }
 

@@ -17,7 +17,7 @@ pit_status pit_traffic_add(pit_traffic *traffic, pit_direction direction, int pe
 
 void pit_traffic_free(pit_traffic *traffic) {
   for (int direction = 0; direction < PIT_DIRECTIONS; direction++) free(traffic->pieces[direction]);
-  for (int64_t array = 0; array < traffic->kept_count; array++) pit_free(&traffic->kept[array]);
+  for (int64_t array = 0; array < traffic->kept_count; array++) pit_discard(&traffic->kept[array]);
   free(traffic->kept);
 }
 

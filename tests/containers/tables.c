@@ -1,6 +1,6 @@
 #include "tables.h"
 
-enum { MOST_FIELDS = 150 };
+enum { MOST_FIELDS = 260 };
 
 static const pit_field padded_fields[] = {PIT_FIELD_OF(padded, mass, PIT_F64),
                                           PIT_FIELD_OF(padded, charge, PIT_F32),
