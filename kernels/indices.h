@@ -7,11 +7,20 @@
 
 enum { PIT_NEARBY_RECORDS = 1 << 16 };
 
+/* The bits of `seen` come in squares of 32 words, and run down their columns. A warp's nearby
+ * indices then fall into different words. */
+enum { PIT_SQUARE_BITS = 32 * 32 };
+
+PIT_INLINE uint64_t pit_seen_word(uint64_t index) {
+  return index / PIT_SQUARE_BITS * 32 + index % 32;
+}
+PIT_INLINE uint32_t pit_seen_bit(uint64_t index) { return 1U << (uint32_t)index / 32 % 32; }
+
 typedef struct {
   pit_index_list indices;
   int64_t count;
   pit_index_faults *faults;
-  uint32_t *seen; /* a zeroed bit for each number below the limit; NULL allows repeats */
+  uint32_t *seen; /* zeroed squares for the numbers below the limit; NULL allows repeats */
 } pit_index_check;
 
 PIT_INLINE void pit_sample_jump(const pit_index_check *check, int64_t sample) {
@@ -36,10 +45,10 @@ typedef struct {
 PIT_INLINE void pit_mark_seen(const pit_index_check *check, uint32_t *word, int64_t number,
                               uint32_t bits) {
   PIT_CHECK_ACCESS(check->seen + number, sizeof *word);
-  unsigned long long stop = 32 * (unsigned long long)number;
   uint32_t repeated = pit_set_bits(word, bits);
   if (repeated == 0) return;
-  for (; repeated != 0; repeated >>= 1) stop++;
+  unsigned long long stop = (unsigned long long)(number / 32 * PIT_SQUARE_BITS + number % 32 + 1);
+  for (; repeated > 1; repeated >>= 1) stop += 32;
   PIT_CHECK_ACCESS(&check->faults->repeated_plus_one, sizeof stop);
   pit_raise(&check->faults->repeated_plus_one, stop);
 }
@@ -49,13 +58,14 @@ PIT_INLINE void pit_check_index(const pit_index_check *check, int64_t place, int
     PIT_CHECK_ACCESS(&check->faults->outside_from_end, sizeof check->faults->outside_from_end);
     pit_raise(&check->faults->outside_from_end, (unsigned long long)(check->count - place));
   } else if (check->seen) {
-    pit_mark_seen(check, check->seen + (index >> 5), index >> 5, 1U << (index & 31));
+    const int64_t number = (int64_t)pit_seen_word((uint64_t)index);
+    pit_mark_seen(check, check->seen + number, number, pit_seen_bit((uint64_t)index));
   }
 }
 
 PIT_INLINE void pit_place_window(pit_seen_window *window, const pit_index_check *check,
                                  int64_t index) {
-  const int64_t word = (index >> 5) - PIT_WINDOW_WORDS / 2;
+  const int64_t word = index / PIT_SQUARE_BITS * 32 - PIT_WINDOW_WORDS / 2;
   window->first_word = word > 0 && index < check->indices.limit ? word : 0;
   const int64_t count = check->indices.limit - 32 * window->first_word;
   window->count = (uint32_t)(count < 32L * PIT_WINDOW_WORDS ? count : 32L * PIT_WINDOW_WORDS);
@@ -87,9 +97,9 @@ PIT_INLINE void pit_check_block(const pit_index_check *check, int64_t first, uin
     for (uint32_t mine = 0; mine < PIT_WORDS_IN_FLIGHT; mine++) {
       if (mine > 0 && places[mine] == place) continue;
       const uint64_t bit = (uint64_t)indices[mine] - 32 * (uint64_t)first_word;
-      const uint32_t word = (uint32_t)bit / 32;
+      const uint32_t word = (uint32_t)pit_seen_word((uint32_t)bit);
       if (bit < window_count)
-        pit_mark_seen(check, &window->words[word], first_word + word, 1U << bit % 32);
+        pit_mark_seen(check, &window->words[word], first_word + word, pit_seen_bit(bit));
       else
         pit_check_index(check, first + places[mine], indices[mine]);
     }
@@ -102,6 +112,8 @@ PIT_INLINE bool pit_indices_body(const pit_index_check *check, pit_thread at, ui
   (void)variant;
   pit_seen_window *window = (pit_seen_window *)(void *)at.shared;
   const int64_t start = (int64_t)at.block * PIT_CHECKED_INDICES;
+  if (phase == 0)
+    pit_prefetch_indices(&check->indices, start, PIT_CHECKED_INDICES, check->count, at);
   if (!check->seen || phase == 1) {
     if (at.block == 0 && at.thread < PIT_INDEX_SAMPLES) pit_sample_jump(check, at.thread);
     pit_check_block(check, start, at.thread, window);

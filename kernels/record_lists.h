@@ -19,6 +19,21 @@ typedef struct {
   unsigned long long entries[2 * PIT_LIST_RECORDS]; /* The second half holds the displaced. */
 } pit_record_list;
 
+/* The first columns arrive while the list is made. More would push half-written sectors out of the
+ * cache. A list has two columns or more. */
+PIT_INLINE void pit_begin_scatter(pit_record_list *list, const pit_records_arguments *move,
+                                  pit_thread at) {
+  const int64_t start = (int64_t)at.block * PIT_LIST_RECORDS,
+                sample = start + (int64_t)at.thread * PIT_WORDS_IN_FLIGHT;
+  pit_prefetch_indices(&move->dst.indices, start, PIT_LIST_RECORDS, move->count, at);
+  for (int number = 0; number < 2 && sample < move->count; number++)
+    pit_prefetch(
+        pit_column_address(move, &move->src, &move->columns[number], move->src.first + sample));
+  if (at.thread == 0) list->displaced = list->placed = 0;
+  for (uint32_t place = at.thread; place < PIT_LIST_RECORDS; place += PIT_LIST_THREADS)
+    list->entries[place] = PIT_NO_ENTRY;
+}
+
 PIT_INLINE void pit_list_records(pit_record_list *list, const pit_records_arguments *move,
                                  pit_thread at, bool scatters) {
   const int64_t start = (int64_t)at.block * PIT_LIST_RECORDS;
@@ -108,14 +123,21 @@ PIT_INLINE void pit_move_listed(const pit_record_list *list, const pit_records_a
   }
 }
 
+/* Near records share sectors, so one for each thread stands for all. */
+PIT_INLINE void pit_prefetch_listed(const pit_record_list *list, const pit_records_arguments *move,
+                                    const pit_column *column, pit_thread at) {
+  const uint32_t place = at.thread * PIT_WORDS_IN_FLIGHT;
+  const unsigned long long entry = list->entries[place];
+  if (entry != PIT_NO_ENTRY)
+    pit_prefetch(pit_column_address(move, &move->src, column, (uint32_t)entry));
+}
+
 PIT_INLINE bool pit_record_list_body(const pit_records_arguments *move, pit_thread at,
                                      uint32_t phase, int scatters) {
   pit_record_list *list = (pit_record_list *)(void *)at.shared;
   if (phase == 0 && pit_is_called_off(move)) return false;
   if (scatters && phase == 0) {
-    if (at.thread == 0) list->displaced = list->placed = 0;
-    for (uint32_t place = at.thread; place < PIT_LIST_RECORDS; place += PIT_LIST_THREADS)
-      list->entries[place] = PIT_NO_ENTRY;
+    pit_begin_scatter(list, move, at);
     return true;
   }
   if (phase == (scatters ? 1U : 0U)) {
@@ -129,6 +151,8 @@ PIT_INLINE bool pit_record_list_body(const pit_records_arguments *move, pit_thre
   PIT_NO_UNROLL
   for (uint32_t number = 0; number < move->column_count; number++) {
     const pit_column *column = &move->columns[number];
+    if (!scatters && number + 1 < move->column_count)
+      pit_prefetch_listed(list, move, column + 1, at);
     PIT_WITH_WORD_BYTES(column, pit_move_listed(list, move, column, at, word_bytes))
   }
   return false;

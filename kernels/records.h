@@ -99,6 +99,15 @@ PIT_INLINE int64_t pit_load_index(const pit_index_list *list, int64_t place) {
   return (int64_t)((uint64_t)index.word[1] << 32 | index.word[0]);
 }
 
+/* Asks for `count` indices from `start`, as far as `stop`. */
+PIT_INLINE void pit_prefetch_indices(const pit_index_list *list, int64_t start, uint32_t count,
+                                     int64_t stop, pit_thread at) {
+  enum { SECTOR_INDICES = PIT_SECTOR_BYTES / sizeof(int32_t) };
+  for (uint32_t place = at.thread * SECTOR_INDICES; place < count && start + place < stop;
+       place += at.threads * SECTOR_INDICES)
+    pit_prefetch(list->at + (start + place) * list->size_bytes);
+}
+
 /* The records at a thread's places after `start`. No branch comes between the loads of their
  * indices, so all are in flight together. */
 PIT_INLINE void pit_record_numbers(int64_t numbers[PIT_WORDS_IN_FLIGHT],

@@ -208,8 +208,8 @@ static pit_status pick(const pit_records *dst, const pit_records *src, const pit
   if (count == 0) return PIT_OK;
   if (dst->memory.space != PIT_HOST || src->memory.space != PIT_HOST || indices->space != PIT_HOST)
     PIT_TRY(pit_device_refuse_capture(stream, "a check of indices, which the CPU waits for"));
-  int64_t check_bytes =
-      (int64_t)sizeof(pit_index_faults) + (indexed == PIT_DST ? pit_ceil_div(dst->count, 8) : 0);
+  int64_t check_bytes = (int64_t)sizeof(pit_index_faults) +
+                        (indexed == PIT_DST ? pit_round_up(dst->count, PIT_SQUARE_BITS) / 8 : 0);
   int64_t copied_count = are_usable_in_place(indices, tables, indexed) ? 0 : count;
   pit_array row;
   PIT_TRY(pit_take_row_beside(&row, &tables[indexed]->memory, PIT_I64,

@@ -17,7 +17,8 @@ enum {
   MIN_SECTIONS_BYTES = 32 << 10,
   MAX_SECTIONS_BYTES = 47 << 10,
   SECTION_BYTES = 128,
-  RAGGED_SECTION_BYTES = 512, /* where its ends are written as partial sectors */
+  /* Where its ends are written as partial sectors, a section is wider, and a block has fewer. */
+  RAGGED_SECTION_BYTES = MAX_SECTIONS_BYTES / (SECTION_RECORDS * 3 / 4),
   /* Offsets within a tile have 32 bits. */
   MAX_SECTIONED_RECORD_BYTES = INT32_MAX / PIT_MAX_TILE_RECORDS,
   DIRECT_THREADS = 256,
@@ -91,16 +92,31 @@ static int64_t field_start(const pit_record_type *type, int64_t field) {
   return field < type->field_count ? type->fields[field].offset_bytes : type->size_bytes;
 }
 
-/* The field after a section of about `wanted_bytes`: the last, or else the best aligned. */
-static int64_t end_section(const pit_record_type *type, int64_t first, int64_t wanted_bytes) {
+typedef struct {
+  int64_t least_bytes, most_bytes, alignment_bytes;
+} section_range;
+
+/* Sections that cannot end on sectors are few and equal, since the widest sets a block's records.
+ */
+static section_range choose_sections(const pit_record_move *move) {
+  const int64_t size_bytes = move->type->size_bytes,
+                bits = size_bytes | pit_address(move->dst.block);
+  if (!holds_structs(move->dst) || bits % PIT_SECTOR_BYTES == 0)
+    return (section_range){SECTION_BYTES * 3 / 4, 2L * SECTION_BYTES, PIT_SECTOR_BYTES};
+  const int64_t share_bytes = size_bytes / pit_ceil_div(size_bytes, RAGGED_SECTION_BYTES);
+  return (section_range){share_bytes, share_bytes * 5 / 4, pit_alignment(bits, PIT_SECTOR_BYTES)};
+}
+
+/* The field after a section: the last, or else the best aligned. */
+static int64_t end_section(const pit_record_type *type, int64_t first, section_range range) {
   int64_t best = first + 1, best_alignment = 0;
   for (int64_t stop = best; stop <= pit_min(type->field_count, first + PIT_LAUNCH_COLUMNS);
        stop++) {
     int64_t size_bytes = field_start(type, stop) - field_start(type, first);
-    if (size_bytes > 2 * wanted_bytes) break;
+    if (size_bytes > range.most_bytes) break;
     if (stop == type->field_count) return stop;
-    int64_t alignment = pit_alignment(field_start(type, stop), PIT_SECTOR_BYTES);
-    if (size_bytes < wanted_bytes * 3 / 4) alignment = 0;
+    int64_t alignment = pit_alignment(field_start(type, stop), range.alignment_bytes);
+    if (size_bytes < range.least_bytes) alignment = 0;
     if (alignment > best_alignment || best_alignment == 0) {
       best = stop;
       best_alignment = alignment;
@@ -113,13 +129,11 @@ static int64_t end_section(const pit_record_type *type, int64_t first, int64_t w
 static void list_sections(pit_records_arguments *arguments, const pit_record_move *move,
                           int64_t *next) {
   const pit_record_type *type = move->type;
-  const bool ragged = holds_structs(move->dst) &&
-                      (type->size_bytes | pit_address(move->dst.block)) % PIT_SECTOR_BYTES != 0;
-  const int64_t wanted_bytes = ragged ? RAGGED_SECTION_BYTES : SECTION_BYTES;
+  const section_range range = choose_sections(move);
   arguments->record_bytes = (uint32_t)type->size_bytes;
   arguments->column_count = arguments->section_count = 0;
   while (*next < type->field_count && arguments->section_count < PIT_LAUNCH_SECTIONS) {
-    int64_t stop = end_section(type, *next, wanted_bytes), start_bytes = field_start(type, *next);
+    int64_t stop = end_section(type, *next, range), start_bytes = field_start(type, *next);
     if (arguments->column_count + stop - *next > PIT_LAUNCH_COLUMNS) break;
     pit_column *section = &arguments->sections[arguments->section_count++];
     *section = column_of((pit_record_part){start_bytes, field_start(type, stop) - start_bytes},
