@@ -119,9 +119,8 @@ PIT_INLINE void pit_pass_words(const pit_batch_column *column, uint32_t first, i
     uint32_t tiles = column->is_plain ? 0 : (column->in_tile + record) >> column->tile_shift;
     shared[mine] = pit_swizzled(at, column->struct_byte + record * column->record_bytes + in_field);
     global[mine] = column->first_word + (word * (uint32_t)word_bytes + tiles * column->gap_bytes);
-    if (column->is_short && word >= column->word_count)
-      shared[mine] = NULL;
-    else if (splits)
+    if (column->is_short && word >= column->word_count) continue;
+    if (splits)
       values[mine] = pit_read(shared[mine], word_bytes);
     else if (pit_fetches_ahead(word_bytes))
       pit_fetch_word(shared[mine], global[mine], word_bytes);
@@ -146,6 +145,8 @@ PIT_INLINE void pit_pass_turns(const pit_batch_column *column, uint32_t *word, i
     pit_pass_words(column, *word, count, at, word_bytes, splits);
 }
 
+/* Where a warp has a column to itself, few words are left for each thread. Loads that it must wait
+ * for then go in one turn. */
 PIT_INLINE void pit_pass_column(const pit_batch_column *column, uint32_t *word, pit_thread at,
                                 int word_bytes, bool splits, bool by_warps) {
   if (!splits && !pit_fetches_ahead(word_bytes))
