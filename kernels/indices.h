@@ -47,7 +47,8 @@ PIT_INLINE void pit_mark_seen(const pit_index_check *check, uint32_t *word, int6
   PIT_CHECK_ACCESS(check->seen + number, sizeof *word);
   uint32_t repeated = pit_set_bits(word, bits);
   if (repeated == 0) return;
-  unsigned long long stop = (unsigned long long)(number / 32 * PIT_SQUARE_BITS + number % 32 + 1);
+  const unsigned long long place = (unsigned long long)number;
+  unsigned long long stop = place / 32 * PIT_SQUARE_BITS + place % 32 + 1;
   for (; repeated > 1; repeated >>= 1) stop += 32;
   PIT_CHECK_ACCESS(&check->faults->repeated_plus_one, sizeof stop);
   pit_raise(&check->faults->repeated_plus_one, stop);
