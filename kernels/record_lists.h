@@ -1,6 +1,6 @@
 /* Gathers and scatters of small fields, by indices that mostly lie near their neighbours.
  *
- * A block reads its indices once, into a list in shared memory, and then moves each column in the
+ * A block reads its indices once, into a list in shared memory, and then moves some columns in the
  * list's order. A scatter lists its records by their destination modulo the block's size, so that
  * a warp writes whole sectors; those that find their entry taken get the ones left empty. */
 #ifndef PIT_KERNELS_RECORD_LISTS_H
@@ -11,6 +11,10 @@
 
 enum { PIT_LIST_THREADS = 256, PIT_LIST_RECORDS = PIT_LIST_THREADS * PIT_WORDS_IN_FLIGHT };
 
+/* Of a block. With more, neighbouring blocks drift apart, and no longer share sectors in the cache.
+ */
+enum { PIT_LIST_COLUMNS = 10 };
+
 /* An entry has a record's number in the destination above that in the source, in 31 bits each. */
 #define PIT_NO_ENTRY (~0ULL)
 
@@ -19,16 +23,20 @@ typedef struct {
   unsigned long long entries[2 * PIT_LIST_RECORDS]; /* The second half holds the displaced. */
 } pit_record_list;
 
-/* The first columns arrive while the list is made. More would push half-written sectors out of the
- * cache. A list has two columns or more. */
+/* A record's first bytes arrive while the list is made. More would push half-written sectors out of
+ * the cache. */
 PIT_INLINE void pit_begin_scatter(pit_record_list *list, const pit_records_arguments *move,
-                                  pit_thread at) {
+                                  const pit_column *column, const pit_column *stop, pit_thread at) {
+  enum { EARLY_COLUMNS = 2, EARLY_BYTES = 20 };
   const int64_t start = (int64_t)at.block * PIT_LIST_RECORDS,
                 sample = start + (int64_t)at.thread * PIT_WORDS_IN_FLIGHT;
   pit_prefetch_indices(&move->dst.indices, start, PIT_LIST_RECORDS, move->count, at);
-  for (int number = 0; number < 2 && sample < move->count; number++)
-    pit_prefetch(
-        pit_column_address(move, &move->src, &move->columns[number], move->src.first + sample));
+  uint32_t size_bytes = 0;
+  for (int number = 0; number < EARLY_COLUMNS && column < stop; number++, column++) {
+    size_bytes += column->size_bytes;
+    if (size_bytes <= EARLY_BYTES && sample < move->count)
+      pit_prefetch(pit_column_address(move, &move->src, column, move->src.first + sample));
+  }
   if (at.thread == 0) list->displaced = list->placed = 0;
   for (uint32_t place = at.thread; place < PIT_LIST_RECORDS; place += PIT_LIST_THREADS)
     list->entries[place] = PIT_NO_ENTRY;
@@ -123,21 +131,17 @@ PIT_INLINE void pit_move_listed(const pit_record_list *list, const pit_records_a
   }
 }
 
-/* Near records share sectors, so one for each thread stands for all. */
-PIT_INLINE void pit_prefetch_listed(const pit_record_list *list, const pit_records_arguments *move,
-                                    const pit_column *column, pit_thread at) {
-  const uint32_t place = at.thread * PIT_WORDS_IN_FLIGHT;
-  const unsigned long long entry = list->entries[place];
-  if (entry != PIT_NO_ENTRY)
-    pit_prefetch(pit_column_address(move, &move->src, column, (uint32_t)entry));
-}
-
 PIT_INLINE bool pit_record_list_body(const pit_records_arguments *move, pit_thread at,
                                      uint32_t phase, int scatters) {
   pit_record_list *list = (pit_record_list *)(void *)at.shared;
   if (phase == 0 && pit_is_called_off(move)) return false;
+  uint32_t share = at.block;
+  at.block = pit_split32(&share, move->block_digit);
+  const uint32_t first = share * PIT_LIST_COLUMNS,
+                 stop = first + PIT_LIST_COLUMNS < move->column_count ? first + PIT_LIST_COLUMNS
+                                                                      : move->column_count;
   if (scatters && phase == 0) {
-    pit_begin_scatter(list, move, at);
+    pit_begin_scatter(list, move, move->columns + first, move->columns + stop, at);
     return true;
   }
   if (phase == (scatters ? 1U : 0U)) {
@@ -149,10 +153,8 @@ PIT_INLINE bool pit_record_list_body(const pit_records_arguments *move, pit_thre
     return true;
   }
   PIT_NO_UNROLL
-  for (uint32_t number = 0; number < move->column_count; number++) {
+  for (uint32_t number = first; number < stop; number++) {
     const pit_column *column = &move->columns[number];
-    if (!scatters && number + 1 < move->column_count)
-      pit_prefetch_listed(list, move, column + 1, at);
     PIT_WITH_WORD_BYTES(column, pit_move_listed(list, move, column, at, word_bytes))
   }
   return false;

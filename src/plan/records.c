@@ -259,7 +259,9 @@ static bool suits_lists(const pit_records_arguments *arguments) {
 static void shape_lists(pit_launch *launch, pit_records_arguments *arguments) {
   const bool scatters = arguments->dst.indices.at;
   launch->kernel = scatters ? PIT_KERNEL_SCATTER_RECORDS : PIT_KERNEL_GATHER_RECORDS;
-  launch->blocks = (uint32_t)pit_ceil_div(arguments->count, PIT_LIST_RECORDS);
+  const int64_t lists = pit_ceil_div(arguments->count, PIT_LIST_RECORDS);
+  arguments->block_digit = pit_radix_of(lists);
+  launch->blocks = (uint32_t)(lists * pit_ceil_div(arguments->column_count, PIT_LIST_COLUMNS));
   launch->threads = PIT_LIST_THREADS;
   launch->shared_bytes =
       scatters ? sizeof(pit_record_list) : offsetof(pit_record_list, entries[PIT_LIST_RECORDS]);
