@@ -5,7 +5,9 @@
 #include "atomics.h"
 #include "records.h"
 
-enum { PIT_NEARBY_RECORDS = 1 << 16 };
+/* Within the first distance, records share the cache. Within the second, a block's list has most of
+ * those that share a sector. */
+enum { PIT_NEARBY_RECORDS = 1 << 16, PIT_CLOSE_RECORDS = 384 };
 
 /* The bits of `seen` come in squares of 32 words, and run down their columns. A warp's nearby
  * indices then fall into different words. */
@@ -21,6 +23,7 @@ typedef struct {
   int64_t count;
   pit_index_faults *faults;
   uint32_t *seen; /* zeroed squares for the numbers below the limit; NULL allows repeats */
+  bool counts_hops;
 } pit_index_check;
 
 PIT_INLINE void pit_sample_jump(const pit_index_check *check, int64_t sample) {
@@ -28,9 +31,11 @@ PIT_INLINE void pit_sample_jump(const pit_index_check *check, int64_t sample) {
   int64_t place = (check->count - 1) / PIT_INDEX_SAMPLES * sample;
   uint64_t jump = (uint64_t)pit_load_index(&check->indices, place + 1) -
                   (uint64_t)pit_load_index(&check->indices, place);
-  PIT_CHECK_ACCESS(check->faults->jumps, sizeof check->faults->jumps);
+  PIT_CHECK_ACCESS(&check->faults->hops, sizeof check->faults->hops);
   if (jump + PIT_NEARBY_RECORDS > 2 * (uint64_t)PIT_NEARBY_RECORDS)
-    pit_set_bits(&check->faults->jumps[sample / 32], 1U << sample % 32);
+    pit_count_up(&check->faults->jumps);
+  if (check->counts_hops && jump + PIT_CLOSE_RECORDS > 2 * (uint64_t)PIT_CLOSE_RECORDS)
+    pit_count_up(&check->faults->hops);
 }
 
 /* The bits of `seen` near a block's first index, which it gathers before it sets them. */

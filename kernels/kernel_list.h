@@ -9,6 +9,7 @@
 #include "fill.h"
 #include "halo.h"
 #include "indices.h"
+#include "inversion.h"
 #include "record_batches.h"
 #include "record_lists.h"
 #include "reduce.h"
@@ -84,6 +85,7 @@
   X(SPLIT_SECTIONS, pit_records_arguments, pit_record_section_body, true)                          \
   X(JOIN_SECTIONS, pit_records_arguments, pit_record_section_body, false)                          \
   X(CHECK_INDICES, pit_index_check, pit_indices_body, 0)                                           \
+  X(INVERT_INDICES, pit_index_inversion, pit_inversion_body, 0)                                    \
   X(TO_SURFACE_1, pit_surface_arguments, pit_to_surface_body, 1)                                   \
   X(TO_SURFACE_4, pit_surface_arguments, pit_to_surface_body, 4)                                   \
   X(FROM_SURFACE_1, pit_surface_arguments, pit_from_surface_body, 1)                               \

@@ -21,18 +21,17 @@ enum { PIT_INDEX_SAMPLES = 64 };
 
 /* What a check of indices finds. It starts as zeros, which mean that all is well. */
 typedef struct {
-  unsigned long long outside_from_end;    /* the count, less the place of the first index outside */
-  unsigned long long repeated_plus_one;   /* the largest index that is repeated */
-  uint32_t jumps[PIT_INDEX_SAMPLES / 32]; /* a bit for each sample that is far from the next */
+  unsigned long long outside_from_end;  /* the count, less the place of the first index outside */
+  unsigned long long repeated_plus_one; /* the largest index that is repeated */
+  uint32_t jumps, hops; /* how many samples are far from the next index, and not close to it */
 } pit_index_faults;
 
 PIT_INLINE bool pit_found_scattered(const pit_index_faults *faults) {
-#ifdef __CUDA_ARCH__
-  const int jumps = __popc(faults->jumps[0]) + __popc(faults->jumps[1]);
-#else
-  const int jumps = __builtin_popcount(faults->jumps[0]) + __builtin_popcount(faults->jumps[1]);
-#endif
-  return jumps > PIT_INDEX_SAMPLES / 4;
+  return faults->jumps > PIT_INDEX_SAMPLES / 4;
+}
+
+PIT_INLINE bool pit_found_spread(const pit_index_faults *faults) {
+  return faults->hops > PIT_INDEX_SAMPLES / 4;
 }
 
 /* Dense, aligned record numbers, of `int32_t` or `int64_t`. */
@@ -81,9 +80,10 @@ typedef struct {
 
 PIT_INLINE bool pit_is_called_off(const pit_records_arguments *move) {
   if (!move->verdict) return false;
-  PIT_CHECK_ACCESS(move->verdict->jumps, sizeof move->verdict->jumps);
+  PIT_CHECK_ACCESS(&move->verdict->hops, sizeof move->verdict->hops);
   const pit_index_faults found = *move->verdict;
-  return (found.outside_from_end | found.repeated_plus_one | pit_found_scattered(&found)) != 0;
+  return (found.outside_from_end | found.repeated_plus_one | pit_found_scattered(&found) |
+          pit_found_spread(&found)) != 0;
 }
 
 /* Where a field of a record is. */

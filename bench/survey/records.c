@@ -131,6 +131,8 @@ const entry record_entries[] = {
   {"records, gather random AoS", move_records, WITHIN, GB, HOW(GATHER, PIT_AOS, PIT_AOS, 20, GB)},
   {"records, scatter nearby SoA", move_records, WITHIN, GB, HOW(SCATTER, PIT_SOA, PIT_SOA, 5, 100)},
   {"records, scatter nearby, 40 fields", move_records, WITHIN, GB, HOW(SCATTER, PIT_SOA, PIT_SOA, 40, 300)},
+  {"records, scatter random within 3000", move_records, WITHIN, GB, HOW(SCATTER, PIT_SOA, PIT_SOA, 20, 3000)},
+  {"records, scatter random SoA", move_records, WITHIN, GB, HOW(SCATTER, PIT_SOA, PIT_SOA, 5, GB)},
   {"records, scatter random AoS", move_records, WITHIN, GB, HOW(SCATTER, PIT_AOS, PIT_AOS, 20, GB)},
   {"records, grow by 1000", grow, WITHIN, GB, NULL},
   {0},

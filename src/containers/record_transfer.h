@@ -14,6 +14,8 @@ typedef struct {
 } pit_record_end;
 
 pit_status pit_check_table(const pit_records *table);
+pit_status pit_check_table_pair(const pit_records *dst, const pit_records *src);
+pit_status pit_check_table_shape(const pit_records *table, const pit_dims *found);
 
 pit_record_end pit_end_of_table(const pit_records *table, int64_t first);
 
@@ -28,7 +30,7 @@ pit_status pit_transfer_records(const pit_record_end *dst, const pit_record_end 
 bool pit_moves_directly(const pit_record_end *dst, const pit_record_end *src, int64_t count);
 
 /* Such a pass on a GPU, by indices whose check is still in the stream. It does nothing if the check
- * finds them bad or scattered. */
+ * finds them bad or far apart. */
 pit_status pit_move_records_if(const pit_index_faults *verdict, const pit_record_end *dst,
                                const pit_record_end *src, const pit_record_type *type,
                                int64_t count, pit_stream stream);

@@ -21,6 +21,16 @@ pit_status pit_check_table(const pit_records *table) {
   return pit_check_array(&table->memory);
 }
 
+pit_status pit_check_table_pair(const pit_records *dst, const pit_records *src) {
+  PIT_TRY(pit_named("destination", pit_check_table(dst)));
+  PIT_TRY(pit_named("source", pit_check_table(src)));
+  return pit_check_same_record_type(&dst->type, &src->type);
+}
+
+pit_status pit_check_table_shape(const pit_records *table, const pit_dims *found) {
+  return pit_check_same_shape(&(pit_array){.shape = table->shape}, &(pit_array){.shape = *found});
+}
+
 static pit_status check_layout(pit_record_layout layout) {
   if (layout >= 0 && layout <= PIT_MAX_TILE_RECORDS && (layout & (layout - 1)) == 0) return PIT_OK;
   return pit_fail(PIT_ERROR_LAYOUT,

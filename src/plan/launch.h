@@ -31,6 +31,7 @@ typedef struct {
     pit_reduce_arguments reduce;
     pit_records_arguments records;
     pit_index_check check;
+    pit_index_inversion inversion;
   } arguments;
 } pit_launch;
 

@@ -320,3 +320,11 @@ void pit_plan_index_check(pit_launch *launch, const pit_index_check *check) {
                          .shared_bytes = check->seen ? sizeof(pit_seen_window) : 0};
   launch->arguments.check = *check;
 }
+
+void pit_plan_inversion(pit_launch *launch, const pit_index_inversion *inversion) {
+  *launch = (pit_launch){
+      .kernel = PIT_KERNEL_INVERT_INDICES,
+      .blocks = (uint32_t)pit_ceil_div(inversion->indices.limit, PIT_INVERSION_THREADS),
+      .threads = PIT_INVERSION_THREADS};
+  launch->arguments.inversion = *inversion;
+}

@@ -45,5 +45,6 @@ pit_status pit_plan_records(const pit_record_move *move, pit_launch_sink sink);
 
 /* There are indices. */
 void pit_plan_index_check(pit_launch *launch, const pit_index_check *check);
+void pit_plan_inversion(pit_launch *launch, const pit_index_inversion *inversion);
 
 #endif

@@ -98,6 +98,21 @@ TEST_SPACES(a_repeated_index_is_found_at_any_distance) {
   }
 }
 
+TEST_SPACES(one_bad_index_among_far_ones_changes_nothing) {
+  pit_records dst = linked_table(space, 0), src = linked_table(space, 90001);
+  pit_array indices, one, structs = link_view();
+  ASSERT_OK(pit_records_field(&indices, &src, "next"));
+  ASSERT_OK(pit_select(&one, &indices, 0, 77));
+  ASSERT_OK(pit_fill(&one, PIT_I32, &(int32_t){1}, NULL));
+  ASSERT_REFUSED(pit_records_scatter(&dst, &src, &indices, NULL), PIT_ERROR_OVERLAP, "found 1 ");
+  ASSERT_OK(pit_records_read(&structs, &dst, 0, NULL));
+  int64_t written = 0;
+  for (int64_t i = 0; i < COUNT; i++) written += links[i].number != i || links[i].next != 1;
+  ASSERT_EQ(written, 0);
+  ASSERT_OK(pit_records_free(&dst));
+  ASSERT_OK(pit_records_free(&src));
+}
+
 /* A GPU has the move in its stream before the CPU knows of the fault. */
 TEST_SPACES(one_bad_index_among_near_ones_changes_nothing) {
   static const int32_t bad[] = {COUNT, -1, COUNT - 9};

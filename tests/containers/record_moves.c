@@ -143,6 +143,54 @@ static int64_t *random_numbers(int64_t count, int64_t limit, bool distinct) {
   return numbers;
 }
 
+/* Scatters `src` into all of `dst`, by a shuffle within each `reach` records. */
+static void permute(const model *dst, const model *src, int64_t reach) {
+  const int64_t count = src->table.count;
+  int64_t *numbers = calloc((size_t)count, sizeof *numbers);
+  ASSERT(numbers);
+  for (int64_t i = 0; i < count; i++) {
+    const int64_t other = i - random_between(0, i % reach);
+    numbers[i] = numbers[other];
+    numbers[other] = i;
+  }
+  watched memory;
+  pit_array indices = index_view(&memory, src->table.shape, numbers);
+  ASSERT_OK(pit_records_scatter(&dst->table, &src->table, &indices, NULL));
+  char *before = snapshot(src);
+  for (int64_t i = 0; i < count; i++) expect_record(dst, numbers[i], before, i);
+  ASSERT_OK(pit_sync(NULL));
+  assert_as_modelled(dst);
+  free(before);
+  free(numbers);
+  watch_end(&memory);
+}
+
+TEST_SPACES(whole_tables_are_permuted_near_and_far) {
+  FOR_SCENES(30) {
+    const pit_record_type *type = random_type();
+    const int64_t half = random_between(800, 1600);
+    model src = new_model(space, type, random_layout(), PIT_DIMS(2, half));
+    model dst = new_model(partner_of(space), type, random_layout(), PIT_DIMS(2 * half));
+    permute(one_in(3) ? &src : &dst, &src, one_in(3) ? 50 : 2 * half);
+    finish(&src, &dst);
+  }
+}
+
+TEST_SPACES(more_columns_than_a_list_takes_are_scattered) {
+  enum { FIELDS = 21 };
+  pit_field fields[FIELDS];
+  char names[FIELDS][16];
+  for (int i = 0; i < FIELDS; i++) {
+    snprintf(names[i], sizeof names[i], "f%d", i);
+    fields[i] = (pit_field){.name = names[i], .offset_bytes = 2L * i, .dtype = PIT_I16};
+  }
+  const pit_record_type type = {fields, FIELDS, 2L * FIELDS, 0};
+  model src = new_model(space, &type, PIT_SOA, PIT_DIMS(3001));
+  model dst = new_model(space, &type, PIT_AOSOA(16), PIT_DIMS(3001));
+  permute(&dst, &src, 200);
+  finish(&src, &dst);
+}
+
 TEST_SPACES(records_are_gathered_and_scattered) {
   FOR_SCENES(120) {
     const pit_record_type *type = random_type();
@@ -305,6 +353,23 @@ TEST(a_change_of_layout_is_one_launch) {
   ASSERT_EQ(double_count().launches, 2);
   end_model(&columns);
   end_model(&structs);
+}
+
+TEST(only_far_scatters_into_columns_become_gathers) {
+  enum { COUNT = 70001 };
+  model src = new_model(PIT_DEVICE, &padded_type, PIT_SOA, PIT_DIMS(COUNT));
+  model columns = new_model(PIT_DEVICE, &padded_type, PIT_SOA, PIT_DIMS(COUNT));
+  model longer = new_model(PIT_DEVICE, &padded_type, PIT_SOA, PIT_DIMS(COUNT + 1));
+  model structs = new_model(PIT_DEVICE, &padded_type, PIT_AOS, PIT_DIMS(COUNT));
+  permute(&columns, &src, 300);
+  permute(&longer, &src, 3000);
+  permute(&structs, &src, 3000);
+  ASSERT_EQ(double_kernel_launches(PIT_KERNEL_INVERT_INDICES), 0);
+  permute(&columns, &src, 3000);
+  permute(&columns, &columns, COUNT);
+  ASSERT_EQ(double_kernel_launches(PIT_KERNEL_INVERT_INDICES), 2);
+  finish(&src, &columns);
+  finish(&longer, &structs);
 }
 
 TEST(wide_structs_go_by_sections) {

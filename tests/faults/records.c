@@ -61,6 +61,22 @@ TOUR(picked_records, ORDINARY) {
   release_table(&there);
 }
 
+TOUR(records_scattered_far, ORDINARY) {
+  enum { MANY = 801, STEP = 400 };
+  model src = new_model(at->space, &padded_type, PIT_AOS, PIT_DIMS(MANY));
+  model dst = new_model(at->space, &padded_type, PIT_SOA, PIT_DIMS(MANY));
+  int32_t numbers[MANY];
+  for (int i = 0; i < MANY; i++) numbers[i] = i * STEP % MANY;
+  pit_array order;
+  MAKE(order, pit_wrap(&order, numbers, PIT_HOST, PIT_I32, PIT_DIMS(MANY), NULL));
+  WRITE(&dst.table.memory, pit_records_scatter(&dst.table, &src.table, &order, at->stream));
+  for (int i = 0; i < MANY; i++)
+    copy_fields(struct_at(&dst, numbers[i]), struct_at(&src, i), &padded_type);
+  check_table(at, &dst);
+  release_table(&src);
+  release_table(&dst);
+}
+
 TOUR(lives_of_tables, ORDINARY) {
   model here = new_table(at->space, PIT_SOA);
   pit_records *table = &here.table, tiled = {0};
