@@ -67,14 +67,17 @@ static pit_status check_indices(pit_index_faults *faults, const picking *work, b
   return report_faults(faults, &work->check, room, work->stream);
 }
 
-/* Scattered writes into a column take about three times as long as scattered reads. So a GPU that
+/* Scattered writes into a column take up to three times as long as scattered reads. So a GPU that
  * scatters into all records of several columns can make such writes once, to invert the indices. */
 static bool may_invert(const pit_records *dst, const pit_records *src) {
-  enum { FEWEST_FIELDS = 3 };
-  return pit_gpu_works_on(&dst->memory) && pit_gpu_works_on(&src->memory) &&
-         dst->memory.device == src->memory.device && dst->layout != PIT_AOS &&
-         dst->type.field_count >= FEWEST_FIELDS && dst->count == src->count &&
-         dst->count <= INT32_MAX && dst->count * dst->type.size_bytes >= pit_limits.tile_bytes;
+  enum { FEWEST_FIELDS = 3, FEWEST_RECORD_BYTES = 16 };
+  const pit_record_type *type = &dst->type;
+  const bool pays = dst->layout != PIT_AOS && type->field_count >= FEWEST_FIELDS &&
+                    type->size_bytes >= FEWEST_RECORD_BYTES &&
+                    dst->count * type->size_bytes >= pit_limits.inverted_bytes;
+  return pays && dst->count == src->count && dst->count <= INT32_MAX &&
+         pit_gpu_works_on(&dst->memory) && pit_gpu_works_on(&src->memory) &&
+         dst->memory.device == src->memory.device;
 }
 
 /* Turns a scatter by checked indices into a gather. */

@@ -67,7 +67,9 @@ TEST_SPACES(a_negative_32_bit_index_is_reported_as_it_is) {
 /* Steps of 1 leave no record displaced in a block's list, and steps of 1024 nearly all. */
 TEST_SPACES(scatters_of_many_blocks_reach_every_record) {
   static const int64_t steps[] = {1, 3, 1024, 90001};
-  for (const int64_t *step = steps; step < steps + 4; step++) {
+  for (int variant = 0; variant < 2 * COUNT_OF(steps); variant++) {
+    const int64_t *step = &steps[variant % COUNT_OF(steps)];
+    if (variant == COUNT_OF(steps)) lower_limits(); /* Far ones are then inverted. */
     pit_records dst = linked_table(space, 0), src = linked_table(space, *step);
     pit_array indices, structs = link_view();
     ASSERT_OK(pit_records_field(&indices, &src, *step == 3 ? "wide_next" : "next"));
@@ -99,6 +101,7 @@ TEST_SPACES(a_repeated_index_is_found_at_any_distance) {
 }
 
 TEST_SPACES(one_bad_index_among_far_ones_changes_nothing) {
+  lower_limits();
   pit_records dst = linked_table(space, 0), src = linked_table(space, 90001);
   pit_array indices, one, structs = link_view();
   ASSERT_OK(pit_records_field(&indices, &src, "next"));

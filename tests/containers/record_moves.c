@@ -11,6 +11,7 @@ static void choose_limits(bool usual) {
   if (one_in(3)) pit_limits.scratch_piece_bytes = random_between(4000, 20000);
   if (one_in(6)) pit_limits.launch_slots = 1024;
   if (one_in(2)) pit_limits.tile_bytes = 1000;
+  if (!one_in(4)) pit_limits.inverted_bytes = 0;
 }
 
 #define FOR_SCENES(usual_count)                                                                    \
@@ -356,11 +357,13 @@ TEST(a_change_of_layout_is_one_launch) {
 }
 
 TEST(only_far_scatters_into_columns_become_gathers) {
-  enum { COUNT = 70001 };
+  enum { COUNT = 7001 };
   model src = new_model(PIT_DEVICE, &padded_type, PIT_SOA, PIT_DIMS(COUNT));
   model columns = new_model(PIT_DEVICE, &padded_type, PIT_SOA, PIT_DIMS(COUNT));
   model longer = new_model(PIT_DEVICE, &padded_type, PIT_SOA, PIT_DIMS(COUNT + 1));
   model structs = new_model(PIT_DEVICE, &padded_type, PIT_AOS, PIT_DIMS(COUNT));
+  permute(&columns, &src, 3000); /* too small */
+  pit_limits.inverted_bytes = 0;
   permute(&columns, &src, 300);
   permute(&longer, &src, 3000);
   permute(&structs, &src, 3000);
