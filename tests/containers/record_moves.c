@@ -375,6 +375,21 @@ TEST(only_far_scatters_into_columns_become_gathers) {
   finish(&longer, &structs);
 }
 
+TEST(far_scatters_from_other_memory_are_not_inverted) {
+  pit_limits.inverted_bytes = 0;
+  model dst = new_model(PIT_DEVICE, &padded_type, PIT_SOA, PIT_DIMS(3001));
+  static const pit_space spaces[] = {PIT_HOST, PIT_PINNED, PIT_DEVICE};
+  for (int i = 0; i < COUNT_OF(spaces); i++) {
+    ASSERT_CUDA(cudaSetDevice(spaces[i] == PIT_DEVICE));
+    model src = new_model(spaces[i], &padded_type, PIT_SOA, PIT_DIMS(3001));
+    ASSERT_CUDA(cudaSetDevice(0));
+    permute(&dst, &src, 3001);
+    end_model(&src);
+  }
+  ASSERT_EQ(double_kernel_launches(PIT_KERNEL_INVERT_INDICES), 0);
+  end_model(&dst);
+}
+
 TEST(wide_structs_go_by_sections) {
   enum { FIELDS = 300, COUNT = 700 };
   static pit_field fields[FIELDS];
