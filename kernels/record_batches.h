@@ -214,6 +214,24 @@ PIT_INLINE bool pit_record_batch_body(const pit_records_arguments *move, pit_thr
   return loads;
 }
 
+/* A warp waits for each narrow column in turn, so the block first asks for all their sectors. */
+PIT_INLINE void pit_prefetch_narrow(const pit_records_arguments *move,
+                                    const pit_record_batch *batch, uint32_t section,
+                                    pit_thread at) {
+  enum { COLUMN_THREADS = 4 };
+  PIT_NO_UNROLL
+  for (uint32_t number = move->first_columns[section] + at.thread / COLUMN_THREADS;
+       number < move->first_columns[section + 1]; number += at.threads / COLUMN_THREADS) {
+    const pit_column *column = &move->columns[number];
+    if (pit_fetches_ahead(1 << column->word_shift)) continue;
+    const uint32_t step = PIT_SECTOR_BYTES >> column->word_shift;
+    PIT_NO_UNROLL
+    for (uint32_t record = at.thread % COLUMN_THREADS * step; record < batch->records;
+         record += COLUMN_THREADS * step)
+      pit_prefetch(pit_column_address(move, &move->src, column, batch->first + record));
+  }
+}
+
 /* A section passes like a column whose tiles have one record each. Starting a column costs a warp
  * more than its few words do, so each warp has columns of its own. */
 PIT_INLINE bool pit_record_section_body(const pit_records_arguments *move, pit_thread at,
@@ -241,6 +259,7 @@ PIT_INLINE bool pit_record_section_body(const pit_records_arguments *move, pit_t
   if (loads == (bool)splits) {
     PIT_WITH_WORD_BYTES(section, pit_pass_column(&structs, &word, at, word_bytes, !splits, false))
   } else {
+    if (!splits) pit_prefetch_narrow(move, &batch, number, at);
     at.thread %= PIT_WARP_THREADS;
     at.threads = PIT_WARP_THREADS;
     pit_pass_columns(move, &batch, held, at, splits, true);

@@ -12,11 +12,14 @@ typedef struct {
   pit_record_layout to, from;
   int field_count;
   int64_t reach; /* How far an index may lie from its place. */
+  bool narrow;
 } record_details;
 
-/* Fields of 8, 12, 2, 1 and 1 bytes in turn, so with no padding. Valid until the next call. */
-static pit_record_type make_type(int field_count) {
-  static const pit_dtype dtypes[] = {PIT_F64, PIT_F32, PIT_I16, PIT_U8, PIT_U8};
+/* Fields of 8, 12, 2, 1 and 1 bytes in turn, or narrow ones of 1, 3, 2, 1 and 1, so with no
+ * padding. Valid until the next call. */
+static pit_record_type make_type(int field_count, bool narrow) {
+  const pit_dtype dtypes[] = {narrow ? PIT_U8 : PIT_F64, narrow ? PIT_U8 : PIT_F32, PIT_I16, PIT_U8,
+                              PIT_U8};
   static pit_field fields[MOST_FIELDS];
   static char names[MOST_FIELDS][FIELD_NAME_BYTES];
   int64_t size_bytes = 0;
@@ -28,15 +31,19 @@ static pit_record_type make_type(int field_count) {
   return (pit_record_type){fields, field_count, size_bytes, 0};
 }
 
-pit_records patterned_table(const setting *at, pit_array *structs, pit_record_layout layout,
-                            int field_count) {
-  pit_record_type type = make_type(field_count);
+static pit_records table_of(const setting *at, pit_array *structs, pit_record_layout layout,
+                            pit_record_type type) {
   pit_dims shape = odd_shape(1, at->size_bytes / type.size_bytes + 2);
   *structs = dense_operand(at, SOURCE, PIT_OPAQUE(type.size_bytes), shape);
   pit_records table;
   PIT_CHECK(pit_records_alloc(&table, at->from, &type, layout, shape));
   PIT_CHECK(pit_records_write(&table, 0, structs, NULL));
   return table;
+}
+
+pit_records patterned_table(const setting *at, pit_array *structs, pit_record_layout layout,
+                            int field_count) {
+  return table_of(at, structs, layout, make_type(field_count, false));
 }
 
 void verify_record(const setting *at, const pit_records *table, int64_t number,
@@ -66,7 +73,8 @@ static pit_status act(verb what, const pit_records *dst, const pit_records *src,
 static void move_records(setting *at, const void *details) {
   const record_details *how = details;
   pit_array structs, listed;
-  pit_records dst, src = patterned_table(at, &structs, how->from, how->field_count);
+  pit_records dst,
+      src = table_of(at, &structs, how->from, make_type(how->field_count, how->narrow));
   PIT_CHECK(pit_records_alloc(&dst, at->to, &src.type, how->to, src.shape));
   int64_t size_bytes = src.count * src.type.size_bytes, from = src.count / 2;
   int64_t traffic_bytes = traffic_of(at, size_bytes, size_bytes), to = from + (how->verb == RANGE);
@@ -95,7 +103,7 @@ static void grow(setting *at, const void *details) {
   pit_records table = patterned_table(at, &structs, PIT_SOA, 5);
   TIME (at, 0) {
     PIT_CHECK(pit_records_free(&table));
-    pit_record_type type = make_type(5);
+    pit_record_type type = make_type(5, false);
     pit_array first;
     PIT_CHECK(pit_slice(&first, &structs, 0, 0, 1, 1));
     PIT_CHECK(pit_records_alloc(&table, at->to, &type, PIT_SOA, first.shape));
@@ -108,7 +116,8 @@ static void grow(setting *at, const void *details) {
 }
 
 #define HOW(verb, to, from, fields, reach)                                                         \
-  &(const record_details) { verb, to, from, fields, reach }
+  &(const record_details) { verb, to, from, fields, reach, false }
+#define JOIN_NARROW(fields) (&(const record_details){WHOLE, PIT_AOS, PIT_SOA, fields, 0, true})
 
 /* clang-format off */
 const entry record_entries[] = {
@@ -121,6 +130,8 @@ const entry record_entries[] = {
   {"records, 40 fields to SoA", move_records, WITHIN, GB, HOW(WHOLE, PIT_SOA, PIT_AOS, 40, 0)},
   {"records, 205 fields to AoS", move_records, WITHIN, GB, HOW(WHOLE, PIT_AOS, PIT_SOA, 205, 0)},
   {"records, 115 fields to AoS", move_records, WITHIN, GB, HOW(WHOLE, PIT_AOS, PIT_SOA, 115, 0)},
+  {"records, 15 small fields to AoS", move_records, WITHIN, GB, JOIN_NARROW(15)},
+  {"records, 230 small fields to AoS", move_records, WITHIN, GB, JOIN_NARROW(230)},
   {"records, AoSoA to SoA", move_records, WITHIN, GB, HOW(WHOLE, PIT_SOA, PIT_AOSOA(16), 5, 0)},
   {"records, range of SoA", move_records, WITHIN | UP, GB, HOW(RANGE, PIT_SOA, PIT_SOA, 5, 0)},
   {"records, range of 240 fields", move_records, WITHIN | DOWN, GB, HOW(RANGE, PIT_SOA, PIT_SOA, 240, 0)},
