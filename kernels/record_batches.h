@@ -162,6 +162,13 @@ PIT_INLINE void pit_pass_column(const pit_batch_column *column, uint32_t *word, 
   pit_pass_turns(column, word, 1, at, word_bytes, splits);
 }
 
+/* Only for speed: threads that left a column at different turns start the next one together. */
+PIT_INLINE void pit_rejoin_warp(void) {
+#ifdef __CUDA_ARCH__
+  __syncwarp();
+#endif
+}
+
 /* The columns that a thread works on, and the bytes of each struct that shared memory holds. */
 typedef struct {
   uint32_t first_column, stop_column, column_step, offset_bytes, size_bytes;
@@ -178,6 +185,7 @@ PIT_INLINE void pit_pass_columns(const pit_records_arguments *move, const pit_re
   uint32_t word = at.thread;
   PIT_NO_UNROLL
   for (uint32_t number = held.first_column; number < held.stop_column; number += held.column_step) {
+    if (by_warps) pit_rejoin_warp();
     const pit_column *whole = &move->columns[number];
     pit_batch_column column = {tile + whole->offset_bytes * side->tile_records +
                                    whole->size_bytes * (batch->first - before_tile),
