@@ -131,29 +131,31 @@ static pit_array index_view(watched *memory, pit_dims shape, const int64_t *numb
   return indices;
 }
 
-/* `count` numbers below `limit`; a shuffle if they must be distinct. The caller frees them. */
-static int64_t *random_numbers(int64_t count, int64_t limit, bool distinct) {
-  int64_t *numbers = calloc((size_t)(count + limit + 1), sizeof *numbers);
+/* The numbers below `count`, shuffled within each `reach` of them. The caller frees them. */
+static int64_t *shuffled(int64_t count, int64_t reach) {
+  int64_t *numbers = calloc((size_t)count + 1, sizeof *numbers);
   ASSERT(numbers);
-  for (int64_t i = 0; distinct && i < limit; i++) {
-    int64_t other = random_between(0, i);
+  for (int64_t i = 0; i < count; i++) {
+    const int64_t other = random_between(i - i % reach, i);
     numbers[i] = numbers[other];
     numbers[other] = i;
   }
-  for (int64_t i = 0; !distinct && i < count; i++) numbers[i] = random_between(0, limit - 1);
+  return numbers;
+}
+
+/* `count` numbers below `limit`; a shuffle if they must be distinct. The caller frees them. */
+static int64_t *random_numbers(int64_t count, int64_t limit, bool distinct) {
+  if (distinct) return shuffled(limit, limit);
+  int64_t *numbers = calloc((size_t)count + 1, sizeof *numbers);
+  ASSERT(numbers);
+  for (int64_t i = 0; i < count; i++) numbers[i] = random_between(0, limit - 1);
   return numbers;
 }
 
 /* Scatters `src` into all of `dst`, by a shuffle within each `reach` records. */
 static void permute(const model *dst, const model *src, int64_t reach) {
   const int64_t count = src->table.count;
-  int64_t *numbers = calloc((size_t)count, sizeof *numbers);
-  ASSERT(numbers);
-  for (int64_t i = 0; i < count; i++) {
-    const int64_t other = i - random_between(0, i % reach);
-    numbers[i] = numbers[other];
-    numbers[other] = i;
-  }
+  int64_t *numbers = shuffled(count, reach);
   watched memory;
   pit_array indices = index_view(&memory, src->table.shape, numbers);
   ASSERT_OK(pit_records_scatter(&dst->table, &src->table, &indices, NULL));
