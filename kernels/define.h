@@ -23,6 +23,7 @@ static __device__ __forceinline__ void pit_await_turn() {
 /* The first phase that touches global memory. */
 template <typename Arguments> constexpr uint32_t pit_first_global_phase = 0;
 template <> constexpr uint32_t pit_first_global_phase<pit_tile_arguments> = 1;
+template <> constexpr uint32_t pit_first_global_phase<pit_weave_arguments> = 1;
 
 /* `bounds` is a __launch_bounds__, or empty. */
 #define PIT_DEFINE_KERNEL(name, Arguments, body, variant, bounds)                                  \

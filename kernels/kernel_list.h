@@ -18,6 +18,8 @@
 #include "tile_chunks.h"
 #include "tile_gaps.h"
 #include "tile_twins.h"
+#include "weave_join.h"
+#include "weave_split.h"
 
 /* One kernel for each of 1, 2, 4, 8 and 16 bytes, in that order. */
 #define PIT_KERNELS_BY_SIZE(X, name, Arguments, body)                                              \
@@ -84,6 +86,8 @@
   X(JOIN_RECORDS, pit_records_arguments, pit_record_batch_body, false)                             \
   X(SPLIT_SECTIONS, pit_records_arguments, pit_record_section_body, true)                          \
   X(JOIN_SECTIONS, pit_records_arguments, pit_record_section_body, false)                          \
+  X(WEAVE_SPLIT, pit_weave_arguments, pit_weave_split_body, 0)                                     \
+  X(WEAVE_JOIN, pit_weave_arguments, pit_weave_join_body, 0)                                       \
   X(CHECK_INDICES, pit_index_check, pit_indices_body, 0)                                           \
   X(INVERT_INDICES, pit_index_inversion, pit_inversion_body, 0)                                    \
   X(TO_SURFACE_1, pit_surface_arguments, pit_to_surface_body, 1)                                   \

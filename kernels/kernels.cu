@@ -1,13 +1,15 @@
 /* The kernels that move data. */
 #include "define.h"
 
-/* Launch bounds, of which 0 sets none. Where a multiprocessor holds 2048 threads, tiles need them
- * all, and one register more than 32 would cost a quarter. So does joining records, which waits for
- * memory at each narrow column. The other kernels for records would spill from fewer than 40. */
+/* Launch bounds, of which 0 sets none. Where a multiprocessor holds 2048 threads, tiles and weaves
+ * need them all, and one register more than 32 would cost a quarter. So does joining records, which
+ * waits for memory at each narrow column. The other kernels for records would spill from fewer
+ * than 40. */
 template <typename Arguments> constexpr int most_threads = 0;
 #if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
 template <> constexpr int most_threads<pit_tile_arguments> = 512;
 template <> constexpr int most_threads<pit_records_arguments> = 256;
+template <> constexpr int most_threads<pit_weave_arguments> = 512;
 #endif
 template <typename Arguments, pit_kernel kernel>
 constexpr int fewest_blocks = most_threads<Arguments> == 512      ? 4

@@ -1,7 +1,8 @@
 /* Splits structs into columns, and joins columns into structs. A block holds a batch of structs in
  * shared memory. They pass to or from global memory as aligned chunks, and each column as adjacent
  * words, so both sides are touched once and coalesce. Of wide structs a block holds one section,
- * since too few whole ones would fit to make its share of a column long. */
+ * since too few whole ones would fit to make its share of a column long. Narrow fields, and
+ * very many, are left to weave.h. */
 #ifndef PIT_KERNELS_RECORD_BATCHES_H
 #define PIT_KERNELS_RECORD_BATCHES_H
 
@@ -39,40 +40,8 @@ PIT_INLINE unsigned char *pit_swizzled(pit_thread at, uint32_t byte) {
   return at.shared + (byte ^ (byte >> 3 & (PIT_SWIZZLE_BYTES - PIT_CHUNK_BYTES)));
 }
 
-PIT_INLINE void pit_write_shared(unsigned char *address, pit_chunk value, int bytes) {
-#ifdef __CUDA_ARCH__
-  if (bytes == 1) *address = (uint8_t)value.word[0];
-  if (bytes == 2) *(uint16_t *)address = (uint16_t)value.word[0];
-  if (bytes == 4) *(uint32_t *)address = value.word[0];
-  if (bytes == 8) *(uint2 *)address = make_uint2(value.word[0], value.word[1]);
-  if (bytes == 16)
-    *(uint4 *)address = make_uint4(value.word[0], value.word[1], value.word[2], value.word[3]);
-#else
-  if (pit_low_bits(address, (uint32_t)bytes - 1) != 0) __builtin_trap();
-  memcpy(address, &value, (size_t)bytes);
-#endif
-}
-
 /* Whether a word can be fetched past the registers. */
 PIT_INLINE bool pit_fetches_ahead(int word_bytes) { return word_bytes >= 4; }
-
-/* As pit_fetch, for a word of 4 bytes or more. It goes through the first-level cache, without which
- * even whole chunks arrive more slowly when their places are scattered. */
-PIT_INLINE void pit_fetch_word(unsigned char *shared, const char *address, int bytes) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-#define PIT_FETCH_IF(size)                                                                         \
-  if (bytes == size)                                                                               \
-  asm volatile("cp.async.ca.shared.global [%0], [%1], " #size ";" ::"r"(place), "l"(address))
-  uint32_t place = (uint32_t)__cvta_generic_to_shared(shared);
-  PIT_FETCH_IF(4);
-  PIT_FETCH_IF(8);
-  PIT_FETCH_IF(16);
-#undef PIT_FETCH_IF
-#else
-  pit_write_shared(shared, pit_load(address, bytes), bytes);
-  PIT_DELAY_FETCH(shared, bytes);
-#endif
-}
 
 PIT_INLINE void pit_pass_structs(const pit_records_arguments *move, const pit_record_batch *batch,
                                  pit_thread at, bool splits) {
@@ -103,7 +72,6 @@ typedef struct {
   uint32_t in_tile, tile_shift, gap_bytes; /* The gap is between two tiles. */
   pit_divisor32 words;
   bool is_plain; /* A constant: one word a record, and no tiles. */
-  bool is_short; /* A constant: too few words for a thread to have a whole turn. */
 } pit_batch_column;
 
 PIT_INLINE void pit_pass_words(const pit_batch_column *column, uint32_t first, int count,
@@ -119,7 +87,6 @@ PIT_INLINE void pit_pass_words(const pit_batch_column *column, uint32_t first, i
     uint32_t tiles = column->is_plain ? 0 : (column->in_tile + record) >> column->tile_shift;
     shared[mine] = pit_swizzled(at, column->struct_byte + record * column->record_bytes + in_field);
     global[mine] = column->first_word + (word * (uint32_t)word_bytes + tiles * column->gap_bytes);
-    if (column->is_short && word >= column->word_count) continue;
     if (splits)
       values[mine] = pit_read(shared[mine], word_bytes);
     else if (pit_fetches_ahead(word_bytes))
@@ -129,7 +96,6 @@ PIT_INLINE void pit_pass_words(const pit_batch_column *column, uint32_t first, i
   }
   PIT_UNROLL
   for (int mine = 0; mine < count; mine++) {
-    if (column->is_short && first + (uint32_t)mine * at.threads >= column->word_count) break;
     if (splits)
       pit_store(global[mine], values[mine], word_bytes);
     else if (!pit_fetches_ahead(word_bytes))
@@ -145,28 +111,12 @@ PIT_INLINE void pit_pass_turns(const pit_batch_column *column, uint32_t *word, i
     pit_pass_words(column, *word, count, at, word_bytes, splits);
 }
 
-/* Where a warp has a column to itself, few words are left for each thread. Loads that it must wait
- * for then go in one turn. */
 PIT_INLINE void pit_pass_column(const pit_batch_column *column, uint32_t *word, pit_thread at,
-                                int word_bytes, bool splits, bool by_warps) {
+                                int word_bytes, bool splits) {
   if (!splits && !pit_fetches_ahead(word_bytes))
     pit_pass_turns(column, word, PIT_NARROW_WORDS_IN_FLIGHT, at, word_bytes, splits);
   pit_pass_turns(column, word, PIT_WORDS_IN_FLIGHT, at, word_bytes, splits);
-  if (by_warps && !splits && !pit_fetches_ahead(word_bytes)) {
-    pit_batch_column rest = *column;
-    rest.is_short = true;
-    pit_pass_words(&rest, *word, PIT_WORDS_IN_FLIGHT, at, word_bytes, splits);
-    *word = column->word_count + (*word - column->word_count) % PIT_WARP_THREADS;
-    return;
-  }
   pit_pass_turns(column, word, 1, at, word_bytes, splits);
-}
-
-/* Only for speed: threads that left a column at different turns start the next one together. */
-PIT_INLINE void pit_rejoin_warp(void) {
-#ifdef __CUDA_ARCH__
-  __syncwarp();
-#endif
 }
 
 /* The columns that a thread works on, and the bytes of each struct that shared memory holds. */
@@ -176,7 +126,7 @@ typedef struct {
 
 /* Each column goes on with the thread after the last one's, so short ones keep all warps busy. */
 PIT_INLINE void pit_pass_columns(const pit_records_arguments *move, const pit_record_batch *batch,
-                                 pit_held_fields held, pit_thread at, bool splits, bool by_warps) {
+                                 pit_held_fields held, pit_thread at, bool splits) {
   const pit_record_side *side = splits ? &move->dst : &move->src;
   const uint32_t tile_records = side->tile_shift == PIT_ONE_TILE ? 0 : (uint32_t)side->tile_records;
   const uint32_t in_tile = (uint32_t)batch->first & (tile_records - 1);
@@ -185,7 +135,6 @@ PIT_INLINE void pit_pass_columns(const pit_records_arguments *move, const pit_re
   uint32_t word = at.thread;
   PIT_NO_UNROLL
   for (uint32_t number = held.first_column; number < held.stop_column; number += held.column_step) {
-    if (by_warps) pit_rejoin_warp();
     const pit_column *whole = &move->columns[number];
     pit_batch_column column = {tile + whole->offset_bytes * side->tile_records +
                                    whole->size_bytes * (batch->first - before_tile),
@@ -196,13 +145,12 @@ PIT_INLINE void pit_pass_columns(const pit_records_arguments *move, const pit_re
                                side->tile_shift % 32,
                                tile_records * (move->record_bytes - whole->size_bytes),
                                pit_column_words(whole),
-                               false,
                                false};
     if (tile_records == 0 && pit_column_words(whole).value == 1) {
       column.is_plain = true;
-      PIT_WITH_WORD_BYTES(whole, pit_pass_column(&column, &word, at, word_bytes, splits, by_warps))
+      PIT_WITH_WORD_BYTES(whole, pit_pass_column(&column, &word, at, word_bytes, splits))
     } else {
-      PIT_WITH_WORD_BYTES(whole, pit_pass_column(&column, &word, at, word_bytes, splits, false))
+      PIT_WITH_WORD_BYTES(whole, pit_pass_column(&column, &word, at, word_bytes, splits))
     }
     word -= column.word_count;
   }
@@ -217,27 +165,9 @@ PIT_INLINE bool pit_record_batch_body(const pit_records_arguments *move, pit_thr
   if (loads == (bool)splits)
     pit_pass_structs(move, &batch, at, splits);
   else
-    pit_pass_columns(move, &batch, held, at, splits, false);
+    pit_pass_columns(move, &batch, held, at, splits);
   if (loads) pit_await_fetches();
   return loads;
-}
-
-/* A warp waits for each narrow column in turn, so the block first asks for all their sectors. */
-PIT_INLINE void pit_prefetch_narrow(const pit_records_arguments *move,
-                                    const pit_record_batch *batch, uint32_t section,
-                                    pit_thread at) {
-  enum { COLUMN_THREADS = 4 };
-  PIT_NO_UNROLL
-  for (uint32_t number = move->first_columns[section] + at.thread / COLUMN_THREADS;
-       number < move->first_columns[section + 1]; number += at.threads / COLUMN_THREADS) {
-    const pit_column *column = &move->columns[number];
-    if (pit_fetches_ahead(1 << column->word_shift)) continue;
-    const uint32_t step = PIT_SECTOR_BYTES >> column->word_shift;
-    PIT_NO_UNROLL
-    for (uint32_t record = at.thread % COLUMN_THREADS * step; record < batch->records;
-         record += COLUMN_THREADS * step)
-      pit_prefetch(pit_column_address(move, &move->src, column, batch->first + record));
-  }
 }
 
 /* A section passes like a column whose tiles have one record each. Starting a column costs a warp
@@ -260,17 +190,15 @@ PIT_INLINE bool pit_record_section_body(const pit_records_arguments *move, pit_t
                                     0,
                                     move->record_bytes - held.size_bytes,
                                     pit_column_words(section),
-                                    false,
                                     false};
   const bool loads = phase == 0;
   uint32_t word = at.thread;
   if (loads == (bool)splits) {
-    PIT_WITH_WORD_BYTES(section, pit_pass_column(&structs, &word, at, word_bytes, !splits, false))
+    PIT_WITH_WORD_BYTES(section, pit_pass_column(&structs, &word, at, word_bytes, !splits))
   } else {
-    if (!splits) pit_prefetch_narrow(move, &batch, number, at);
     at.thread %= PIT_WARP_THREADS;
     at.threads = PIT_WARP_THREADS;
-    pit_pass_columns(move, &batch, held, at, splits, true);
+    pit_pass_columns(move, &batch, held, at, splits);
   }
   if (loads) pit_await_fetches();
   return loads;

@@ -143,12 +143,6 @@ PIT_INLINE pit_tile_origin *pit_shared_origin(const pit_tile_arguments *tile, pi
   return (pit_tile_origin *)(void *)(at.shared + tile->origin);
 }
 
-PIT_INLINE void pit_fetch_within(unsigned char *shared, const char *address, pit_span span) {
-  PIT_NO_UNROLL
-  for (int byte = 0; byte < PIT_CHUNK_BYTES; byte += 4)
-    *(uint32_t *)(void *)(shared + byte) = pit_load_word_within(address + byte, span);
-}
-
 PIT_INLINE void pit_load_tile(const pit_tile_arguments *tile, pit_tile_origin origin,
                               pit_thread at) {
   const pit_tile_side *side = &tile->from;

@@ -74,6 +74,20 @@ PIT_INLINE void pit_store(char *address, pit_chunk value, int bytes) {
 #endif
 }
 
+PIT_INLINE void pit_write_shared(unsigned char *address, pit_chunk value, int bytes) {
+#ifdef __CUDA_ARCH__
+  if (bytes == 1) *address = (uint8_t)value.word[0];
+  if (bytes == 2) *(uint16_t *)address = (uint16_t)value.word[0];
+  if (bytes == 4) *(uint32_t *)address = value.word[0];
+  if (bytes == 8) *(uint2 *)address = make_uint2(value.word[0], value.word[1]);
+  if (bytes == 16)
+    *(uint4 *)address = make_uint4(value.word[0], value.word[1], value.word[2], value.word[3]);
+#else
+  if (pit_low_bits(address, (uint32_t)bytes - 1) != 0) __builtin_trap();
+  memcpy(address, &value, (size_t)bytes);
+#endif
+}
+
 PIT_INLINE pit_chunk pit_one_word(uint32_t word) {
   pit_chunk value = {{word, 0, 0, 0}};
   return value;
@@ -135,6 +149,31 @@ PIT_INLINE void pit_fetch(unsigned char *shared, const char *address) {
   memcpy(shared, &value, sizeof value);
   PIT_DELAY_FETCH(shared, PIT_CHUNK_BYTES);
 #endif
+}
+
+/* As pit_fetch, for a word of 4 bytes or more. It goes through the first-level cache, without which
+ * even whole chunks arrive more slowly when their places are scattered. */
+PIT_INLINE void pit_fetch_word(unsigned char *shared, const char *address, int bytes) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+#define PIT_FETCH_IF(size)                                                                         \
+  if (bytes == size)                                                                               \
+  asm volatile("cp.async.ca.shared.global [%0], [%1], " #size ";" ::"r"(place), "l"(address))
+  uint32_t place = (uint32_t)__cvta_generic_to_shared(shared);
+  PIT_FETCH_IF(4);
+  PIT_FETCH_IF(8);
+  PIT_FETCH_IF(16);
+#undef PIT_FETCH_IF
+#else
+  pit_write_shared(shared, pit_load(address, bytes), bytes);
+  PIT_DELAY_FETCH(shared, bytes);
+#endif
+}
+
+/* As pit_fetch, for a chunk that may reach past the span. */
+PIT_INLINE void pit_fetch_within(unsigned char *shared, const char *address, pit_span span) {
+  PIT_NO_UNROLL
+  for (int byte = 0; byte < PIT_CHUNK_BYTES; byte += 4)
+    *(uint32_t *)(void *)(shared + byte) = pit_load_word_within(address + byte, span);
 }
 
 /* Waits for this thread's fetches. */

@@ -2,4 +2,4 @@ portable_sources += files('company.c', 'explain.c', 'halo_launch.c', 'halo_moves
   'launch.c', 'limits.c', 'loads.c', 'move.c', 'overlap.c', 'passes.c', 'pieces.c', 'records.c',
   'reduce_job.c', 'reduce_launch.c', 'reduce_packs.c', 'route.c', 'rows.c', 'schedule.c',
   'strategy.c', 'surfaces.c', 'sweep.c', 'swizzle.c', 'tensor_map.c', 'tile.c', 'tile_convert.c',
-  'tile_cost.c', 'tile_shape.c')
+  'tile_cost.c', 'tile_shape.c', 'weave.c')

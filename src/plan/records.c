@@ -1,6 +1,7 @@
 #include "plan/records.h"
 
 #include "plan/limits.h"
+#include "plan/weave.h"
 
 enum {
   /* The smallest batch then fits the shared memory that needs no asking. */
@@ -10,13 +11,14 @@ enum {
   MIN_BATCH_BYTES = 4 << 10,
   MAX_BATCH_BYTES = 16 << 10,
   BATCH_THREADS = 2 * PIT_SECTOR_BYTES, /* one for each byte of a batch's ragged ends */
-  FEW_FIELDS = 16, /* Structs with more go by sections. Fields under 4 bytes count twice. */
+  FEW_FIELDS = 16,                      /* Structs with more go by sections. */
   SECTION_THREADS = 256,
   /* A block of a large move holds this many records of its section, within these sizes. */
   SECTION_RECORDS = 128,
   MIN_SECTIONS_BYTES = 32 << 10,
   MAX_SECTIONS_BYTES = 47 << 10,
   SECTION_BYTES = 128,
+  ONE_LAUNCH_BYTES = PIT_LAUNCH_SECTIONS * SECTION_BYTES * 3 / 4,
   /* Where its ends are written as partial sectors, a section is wider, and a block has fewer. */
   RAGGED_SECTION_BYTES = MAX_SECTIONS_BYTES / (SECTION_RECORDS * 3 / 4),
   /* Offsets within a tile have 32 bits. */
@@ -36,8 +38,6 @@ pit_record_side pit_record_side_of(void *block, int64_t capacity, pit_record_lay
                                one_tile ? PIT_ONE_TILE : (uint32_t)__builtin_ctz((uint32_t)layout)};
 }
 
-static bool holds_structs(pit_record_side side) { return side.tile_shift == 0; }
-
 static pit_record_side in_bundles(pit_record_side side, int64_t bundle) {
   side.first /= bundle;
   side.tile_records /= bundle;
@@ -48,7 +48,7 @@ static pit_record_side in_bundles(pit_record_side side, int64_t bundle) {
 
 pit_record_part pit_next_part(const pit_record_move *move, int64_t *next) {
   const pit_record_type *type = move->type;
-  bool joins = holds_structs(move->dst) && holds_structs(move->src);
+  bool joins = pit_holds_structs(move->dst) && pit_holds_structs(move->src);
   if (joins && !move->keeps_padding) {
     *next = type->field_count;
     return (pit_record_part){0, type->size_bytes};
@@ -101,7 +101,7 @@ typedef struct {
 static section_range choose_sections(const pit_record_move *move) {
   const int64_t size_bytes = move->type->size_bytes,
                 bits = size_bytes | pit_address(move->dst.block);
-  if (!holds_structs(move->dst) || bits % PIT_SECTOR_BYTES == 0)
+  if (!pit_holds_structs(move->dst) || bits % PIT_SECTOR_BYTES == 0)
     return (section_range){SECTION_BYTES * 3 / 4, 2L * SECTION_BYTES, PIT_SECTOR_BYTES};
   const int64_t share_bytes = size_bytes / pit_ceil_div(size_bytes, RAGGED_SECTION_BYTES);
   return (section_range){share_bytes, share_bytes * 5 / 4, pit_alignment(bits, PIT_SECTOR_BYTES)};
@@ -146,22 +146,48 @@ static void list_sections(pit_records_arguments *arguments, const pit_record_mov
 }
 
 static bool splits_or_joins(const pit_record_move *move, int64_t bundle) {
-  return holds_structs(in_bundles(move->src, bundle)) !=
-             holds_structs(in_bundles(move->dst, bundle)) &&
+  return pit_holds_structs(in_bundles(move->src, bundle)) !=
+             pit_holds_structs(in_bundles(move->dst, bundle)) &&
          !move->src.indices.at && !move->dst.indices.at &&
          !(move->keeps_padding && move->type->padding_bytes > 0);
 }
 
 static bool goes_by_sections(const pit_record_move *move) {
   const pit_record_type *type = move->type;
-  if (!splits_or_joins(move, 1) || type->size_bytes > MAX_SECTIONED_RECORD_BYTES) return false;
-  int64_t weight = 0;
-  for (int64_t field = 0; field < type->field_count; field++) {
+  if (type->field_count <= FEW_FIELDS || !splits_or_joins(move, 1) ||
+      type->size_bytes > MAX_SECTIONED_RECORD_BYTES)
+    return false;
+  for (int64_t field = 0; field < type->field_count; field++)
     if (field_start(type, field + 1) - field_start(type, field) > MAX_BATCHED_RECORD_BYTES)
       return false;
-    weight += pit_field_bytes(&type->fields[field]) < 4 ? 2 : 1;
+  return true;
+}
+
+/* Whether the fields move in words of under two and a half bytes, on average. */
+static bool has_narrow_words(const pit_record_type *type) {
+  int64_t words = 0;
+  for (const pit_field *field = type->fields; field < type->fields + type->field_count; field++) {
+    const int64_t size_bytes = pit_field_bytes(field);
+    words += size_bytes >> __builtin_ctzll((uint64_t)(size_bytes | field->offset_bytes |
+                                                      type->size_bytes | PIT_CHUNK_BYTES));
   }
-  return weight > FEW_FIELDS;
+  return 5 * words > 2 * type->size_bytes;
+}
+
+/* Batches and sections cost something for each field, word and launch, and a weave for each byte.
+ */
+static bool is_woven(const pit_record_move *move) {
+  if (!splits_or_joins(move, 1)) return false;
+  const pit_record_type *type = move->type;
+  const bool is_wide = type->field_count > FEW_FIELDS;
+  const bool takes_launches =
+      type->field_count > PIT_LAUNCH_COLUMNS || (is_wide && type->size_bytes > ONE_LAUNCH_BYTES);
+  /* A weave fills the gaps of small tiles, but fetches them in short words. */
+  const bool suits_layout =
+      pit_holds_structs(move->src)
+          ? move->dst.tile_records < PIT_ALIGNED_RECORDS && type->padding_bytes > 0
+          : move->src.tile_records >= PIT_CHUNK_BYTES && is_wide;
+  return (takes_launches || suits_layout || has_narrow_words(type)) && pit_can_weave(move);
 }
 
 /* A bundle that is a whole tile is a struct too. Going directly is better for those, unless some
@@ -181,7 +207,8 @@ static bool goes_in_batches(const pit_record_move *move, int64_t bundle) {
 static void size_batches(pit_launch *launch, pit_records_arguments *arguments, int64_t batch_bytes,
                          int64_t held_bytes) {
   int64_t records = pit_max(batch_bytes / held_bytes & -PIT_ALIGNED_RECORDS, PIT_ALIGNED_RECORDS);
-  int64_t lead = pit_batch_lead(holds_structs(arguments->src) ? &arguments->dst : &arguments->src);
+  int64_t lead =
+      pit_batch_lead(pit_holds_structs(arguments->src) ? &arguments->dst : &arguments->src);
   arguments->block_records = (uint32_t)records;
   launch->blocks = (uint32_t)pit_ceil_div(lead + arguments->count, records);
   launch->threads = BATCH_THREADS;
@@ -194,7 +221,7 @@ static void shape_batches(pit_launch *launch, pit_records_arguments *arguments) 
   size_batches(launch, arguments, pit_min(pit_max(batch_bytes, MIN_BATCH_BYTES), MAX_BATCH_BYTES),
                arguments->record_bytes);
   launch->kernel =
-      holds_structs(arguments->src) ? PIT_KERNEL_SPLIT_RECORDS : PIT_KERNEL_JOIN_RECORDS;
+      pit_holds_structs(arguments->src) ? PIT_KERNEL_SPLIT_RECORDS : PIT_KERNEL_JOIN_RECORDS;
 }
 
 static void shape_sections(pit_launch *launch, pit_records_arguments *arguments) {
@@ -210,7 +237,7 @@ static void shape_sections(pit_launch *launch, pit_records_arguments *arguments)
   arguments->block_digit = pit_radix_of(arguments->section_count);
   launch->blocks *= arguments->section_count;
   launch->kernel =
-      holds_structs(arguments->src) ? PIT_KERNEL_SPLIT_SECTIONS : PIT_KERNEL_JOIN_SECTIONS;
+      pit_holds_structs(arguments->src) ? PIT_KERNEL_SPLIT_SECTIONS : PIT_KERNEL_JOIN_SECTIONS;
 }
 
 /* Enough to give the threads of the narrowest column one turn each, unless the widest would then
@@ -308,6 +335,7 @@ static int64_t choose_bundle(const pit_record_move *move) {
 }
 
 pit_status pit_plan_records(const pit_record_move *move, pit_launch_sink sink) {
+  if (is_woven(move)) return pit_plan_weave(move, sink);
   int64_t bundle = choose_bundle(move), bundled = move->count / bundle * bundle;
   PIT_TRY(plan_range(move, 0, bundled, bundle, sink));
   return bundled < move->count ? plan_range(move, bundled, move->count, 1, sink) : PIT_OK;

@@ -20,6 +20,8 @@ static inline int64_t pit_field_bytes(const pit_field *field) {
   return pit_shape_count(&field->shape) * PIT_DTYPE_BYTES(field->dtype);
 }
 
+static inline bool pit_holds_structs(pit_record_side side) { return side.tile_shift == 0; }
+
 /* The side whose records are `first` and on, in a block of `capacity` records. */
 pit_record_side pit_record_side_of(void *block, int64_t capacity, pit_record_layout layout,
                                    int64_t first);

@@ -2,8 +2,8 @@ check_programs += {'name': 'chunks', 'sources': files('chunks.c'),
   'suites': ['host', 'double', 'gpu']}
 check_programs += {'name': 'chunks-threads', 'sources': files('threads.c'), 'suites': ['threads']}
 check_programs += {'name': 'records', 'suites': ['host', 'double', 'gpu'],
-  'sources': files('record_files.c', 'record_indices.c', 'record_moves.c', 'record_views.c',
-    'tables.c', '../io/files.c')}
+  'sources': files('record_files.c', 'record_indices.c', 'record_moves.c', 'record_splits.c',
+    'record_views.c', 'tables.c', '../io/files.c')}
 if get_option('examples')
   foreach name, layout : {'aos': 'PIT_AOS', 'aosoa': 'PIT_AOSOA(32)'}
     test('rigid-bodies-' + name, executable('rigid-bodies-' + name, '../../examples/rigid_bodies.c',

@@ -32,18 +32,6 @@ static model random_model(pit_space space, const pit_record_type *type) {
 
 static pit_space partner_of(pit_space space) { return one_in(2) ? space : random_space(); }
 
-static void finish(model *first, model *second) {
-  ASSERT_OK(pit_sync(NULL));
-  assert_as_modelled(first);
-  end_model(first);
-  if (second) finish(second, NULL);
-}
-
-static void expect_record(const model *dst, int64_t to, const char *structs, int64_t from) {
-  int64_t size_bytes = dst->table.type.size_bytes;
-  memcpy(struct_at(dst, to), structs + from * size_bytes, (size_t)size_bytes);
-}
-
 TEST_SPACES(a_million_padded_records_pass_through_every_layout) {
   static const pit_record_layout layouts[] = {PIT_SOA, PIT_AOSOA(32), PIT_AOS};
   model chain = new_model(space, &padded_type, PIT_AOS, PIT_DIMS(1000003));
@@ -65,7 +53,7 @@ TEST_SPACES(whole_tables_convert) {
     model dst = new_model(space, type, random_layout(), src.table.shape);
     ASSERT_OK(pit_records_copy(&dst.table, &src.table, NULL));
     for (int64_t i = 0; i < src.table.count; i++) expect_record(&dst, i, src.structs, i);
-    finish(&dst, &src);
+    check_and_end(&dst, &src);
   }
 }
 
@@ -81,7 +69,7 @@ TEST_SPACES(ranges_copy_even_within_a_table) {
     char *before = snapshot(src);
     for (int64_t i = 0; i < count; i++) expect_record(&dst, to + i, before, from + i);
     free(before);
-    finish(&dst, &other);
+    check_and_end(&dst, &other);
   }
 }
 
@@ -103,7 +91,7 @@ TEST_SPACES(any_view_of_structs_is_written_and_read) {
       char *inside = struct_at(&records, number++), *outside = naive_address(&expected, &index);
       copy_fields(writes ? inside : outside, writes ? outside : inside, type);
     }
-    finish(&records, NULL);
+    check_and_end(&records, NULL);
     ASSERT_AS_EXPECTED(&memory);
     watch_end(&memory);
   }
@@ -117,7 +105,7 @@ TEST_SPACES(a_table_is_read_into_its_own_memory) {
   char *before = snapshot(&records);
   for (int i = 0; i < 100; i++) expect_record(&records, i, before, 99 - i);
   free(before);
-  finish(&records, NULL);
+  check_and_end(&records, NULL);
 }
 
 /* A random view that holds `numbers` in C order. */
@@ -175,7 +163,7 @@ TEST_SPACES(whole_tables_are_permuted_near_and_far) {
     model src = new_model(space, type, random_layout(), PIT_DIMS(2, half));
     model dst = new_model(partner_of(space), type, random_layout(), PIT_DIMS(2 * half));
     permute(one_in(3) ? &src : &dst, &src, one_in(3) ? 50 : 2 * half);
-    finish(&src, &dst);
+    check_and_end(&src, &dst);
   }
 }
 
@@ -191,7 +179,7 @@ TEST_SPACES(more_columns_than_a_list_takes_are_scattered) {
   model src = new_model(space, &type, PIT_SOA, PIT_DIMS(3001));
   model dst = new_model(space, &type, PIT_AOSOA(16), PIT_DIMS(3001));
   permute(&dst, &src, 200);
-  finish(&src, &dst);
+  check_and_end(&src, &dst);
 }
 
 TEST_SPACES(records_are_gathered_and_scattered) {
@@ -214,7 +202,7 @@ TEST_SPACES(records_are_gathered_and_scattered) {
                     scatters ? i : numbers[i]);
     free(before);
     free(numbers);
-    finish(&walked, &other);
+    check_and_end(&walked, &other);
     watch_end(&memory);
   }
 }
@@ -245,7 +233,7 @@ TEST_SPACES(a_bad_index_changes_nothing) {
   ASSERT_REFUSED(pit_records_gather(&dst.table, &src.table, &indices, NULL), PIT_ERROR_SHAPE,
                  "expected extent 70000, found 4");
   free(numbers);
-  finish(&dst, &src);
+  check_and_end(&dst, &src);
 }
 
 TEST_SPACES(resizing_keeps_records_and_adds_zeros) {
@@ -267,7 +255,7 @@ TEST_SPACES(resizing_keeps_records_and_adds_zeros) {
       records.structs = structs;
       assert_as_modelled(&records);
     }
-    finish(&records, NULL);
+    check_and_end(&records, NULL);
   }
 }
 
@@ -310,7 +298,7 @@ TEST_SPACES(chunks_of_structs_go_up_and_down) {
         expect_record(&records, chunk.start * width + i, chunk.array.data, i);
     ASSERT_OK(pit_chunks_finish(chunks));
     pit_chunks_destroy(chunks);
-    finish(&records, NULL);
+    check_and_end(&records, NULL);
   }
 }
 
@@ -340,24 +328,12 @@ TEST(a_conversion_is_captured_and_a_gather_is_refused) {
   ASSERT_CUDA(cudaGraphDestroy(graph));
   ASSERT_CUDA(cudaStreamDestroy(stream));
   ASSERT_OK(pit_free(&indices));
-  finish(&dst, &src);
-  finish(&host, NULL);
+  check_and_end(&dst, &src);
+  check_and_end(&host, NULL);
 }
 #endif
 
 #ifdef PIT_DOUBLE
-TEST(a_change_of_layout_is_one_launch) {
-  model columns = new_model(PIT_DEVICE, &padded_type, PIT_SOA, PIT_DIMS(5003));
-  model structs = new_model(PIT_DEVICE, &padded_type, PIT_AOS, PIT_DIMS(5003));
-  ASSERT_OK(pit_records_copy_range(&columns.table, 7, &structs.table, 1, 4990, NULL));
-  ASSERT_OK(pit_records_copy(&structs.table, &columns.table, NULL));
-  ASSERT_EQ(double_kernel_launches(PIT_KERNEL_SPLIT_RECORDS), 1);
-  ASSERT_EQ(double_kernel_launches(PIT_KERNEL_JOIN_RECORDS), 1);
-  ASSERT_EQ(double_count().launches, 2);
-  end_model(&columns);
-  end_model(&structs);
-}
-
 TEST(only_far_scatters_into_columns_become_gathers) {
   enum { COUNT = 7001 };
   model src = new_model(PIT_DEVICE, &padded_type, PIT_SOA, PIT_DIMS(COUNT));
@@ -373,8 +349,8 @@ TEST(only_far_scatters_into_columns_become_gathers) {
   permute(&columns, &src, 3000);
   permute(&columns, &columns, COUNT);
   ASSERT_EQ(double_kernel_launches(PIT_KERNEL_INVERT_INDICES), 2);
-  finish(&src, &columns);
-  finish(&longer, &structs);
+  check_and_end(&src, &columns);
+  check_and_end(&longer, &structs);
 }
 
 TEST(far_scatters_from_other_memory_are_not_inverted) {
@@ -392,29 +368,6 @@ TEST(far_scatters_from_other_memory_are_not_inverted) {
   end_model(&dst);
 }
 
-TEST(wide_structs_go_by_sections) {
-  enum { FIELDS = 300, COUNT = 700 };
-  static pit_field fields[FIELDS];
-  static char names[FIELDS][16];
-  for (int i = 0; i < FIELDS; i++) {
-    snprintf(names[i], sizeof names[i], "f%d", i);
-    fields[i] =
-        (pit_field){.name = names[i], .offset_bytes = 8 * i, .dtype = i % 3 ? PIT_F64 : PIT_U8};
-  }
-  const pit_record_type type = {fields, FIELDS, 8 * FIELDS, 7 * FIELDS / 3};
-  model first = new_model(PIT_DEVICE, &type, PIT_AOS, PIT_DIMS(COUNT));
-  model columns = new_model(PIT_DEVICE, &type, PIT_SOA, PIT_DIMS(COUNT));
-  model last = new_model(PIT_DEVICE, &type, PIT_AOS, PIT_DIMS(COUNT));
-  ASSERT_OK(pit_records_copy_range(&columns.table, 7, &first.table, 1, COUNT - 9, NULL));
-  for (int i = 0; i < COUNT - 9; i++) expect_record(&columns, 7 + i, first.structs, 1 + i);
-  ASSERT_OK(pit_records_copy(&last.table, &columns.table, NULL));
-  for (int i = 0; i < COUNT; i++) expect_record(&last, i, columns.structs, i);
-  ASSERT_EQ(double_kernel_launches(PIT_KERNEL_SPLIT_SECTIONS), 2);
-  ASSERT_EQ(double_kernel_launches(PIT_KERNEL_JOIN_SECTIONS), 2);
-  finish(&first, &columns);
-  finish(&last, NULL);
-}
-
 TEST(without_memory_nothing_changes) {
   model records = new_model(PIT_DEVICE, &padded_type, PIT_AOSOA(8), PIT_DIMS(100));
   pit_array indices = iota(PIT_DEVICE, PIT_I32, PIT_DIMS(100), NULL);
@@ -425,7 +378,7 @@ TEST(without_memory_nothing_changes) {
   double_stop_failing();
   ASSERT_EQ(records.table.count, 100);
   ASSERT_OK(pit_free(&indices));
-  finish(&records, NULL);
+  check_and_end(&records, NULL);
   ASSERT_EQ(double_count().live_bytes[DOUBLE_POOLED] + double_count().live_bytes[DOUBLE_DEVICE], 0);
 }
 
@@ -438,7 +391,7 @@ TEST(records_pass_between_two_gpus) {
     model dst = new_model(PIT_DEVICE, type, random_layout(), src.table.shape);
     ASSERT_OK(pit_records_copy(&dst.table, &src.table, NULL));
     for (int64_t i = 0; i < src.table.count; i++) expect_record(&dst, i, src.structs, i);
-    finish(&dst, &src);
+    check_and_end(&dst, &src);
   }
 }
 #endif

@@ -115,3 +115,15 @@ void assert_as_modelled(const model *model) {
   free(block);
   free(none);
 }
+
+void check_and_end(model *first, model *second) {
+  ASSERT_OK(pit_sync(NULL));
+  assert_as_modelled(first);
+  end_model(first);
+  if (second) check_and_end(second, NULL);
+}
+
+void expect_record(const model *dst, int64_t to, const char *structs, int64_t from) {
+  int64_t size_bytes = dst->table.type.size_bytes;
+  memcpy(struct_at(dst, to), structs + from * size_bytes, (size_t)size_bytes);
+}

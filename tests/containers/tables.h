@@ -39,4 +39,10 @@ void copy_fields(void *dst, const void *src, const pit_record_type *type);
 /* Every field of every record, and zeros up to the table's capacity. Wait for your stream first. */
 void assert_as_modelled(const model *model);
 
+/* Waits for the default stream, checks the models, and ends them. `second` may be NULL. */
+void check_and_end(model *first, model *second);
+
+/* Notes in the model that its record `to` should now be the struct `from` of `structs`. */
+void expect_record(const model *dst, int64_t to, const char *structs, int64_t from);
+
 #endif

@@ -1,0 +1,12 @@
+/* The launches that weave structs into columns, or columns into structs. */
+#ifndef PIT_PLAN_WEAVE_H
+#define PIT_PLAN_WEAVE_H
+
+#include "plan/records.h"
+
+/* Both take a move without indices, of which one side holds structs, whose padding may be written.
+ */
+bool pit_can_weave(const pit_record_move *move);
+pit_status pit_plan_weave(const pit_record_move *move, pit_launch_sink sink);
+
+#endif

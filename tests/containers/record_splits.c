@@ -1,0 +1,112 @@
+/* Structs become columns, and columns structs, by each of the kernels for that. */
+#include "kernel.h"
+#include "plan/limits.h"
+#include "tables.h"
+
+enum { MOST_FIELDS = 1024 };
+
+/* Fields of bytes, each followed by its gap. Valid until the next call. */
+static const pit_record_type *type_of(int count, int64_t lead_bytes, const int64_t *sizes,
+                                      const int64_t *gaps) {
+  static pit_field fields[MOST_FIELDS];
+  static char names[MOST_FIELDS][16];
+  static pit_record_type type;
+  type = (pit_record_type){fields, count, lead_bytes, lead_bytes};
+  for (int i = 0; i < count; i++) {
+    snprintf(names[i], sizeof names[i], "f%d", i);
+    fields[i] = (pit_field){names[i], type.size_bytes, PIT_U8, PIT_DIMS(sizes[i])};
+    type.size_bytes += sizes[i] + gaps[i];
+    type.padding_bytes += gaps[i];
+  }
+  return &type;
+}
+
+/* From one field to the most, with any alignment, and some much wider than the rest. */
+static const pit_record_type *random_crowded_type(void) {
+  static const int64_t grains[] = {1, 1, 1, 2, 4, 8}, widths[] = {1, 2, 4, 31, 256, 300};
+  const int count = (int)random_between(1, one_in(8) ? MOST_FIELDS : one_in(2) ? 200 : 20);
+  const int64_t grain = RANDOM_OF(grains), width = RANDOM_OF(widths);
+  const bool has_gaps = one_in(2);
+  int64_t sizes[MOST_FIELDS], gaps[MOST_FIELDS];
+  for (int i = 0; i < count; i++) {
+    sizes[i] = grain * random_between(1, one_in(10) ? (width + grain - 1) / grain : 3);
+    gaps[i] = has_gaps && one_in(3) ? grain * random_between(1, 5) : 0;
+  }
+  return type_of(count, has_gaps ? grain * random_between(0, 5) : 0, sizes, gaps);
+}
+
+static void copy_random_range(const model *dst, const model *src, int64_t count) {
+  const int64_t to = random_between(0, dst->table.count - count);
+  const int64_t from = random_between(0, src->table.count - count);
+  ASSERT_OK(pit_records_copy_range(&dst->table, to, &src->table, from, count, NULL));
+  for (int64_t i = 0; i < count; i++) expect_record(dst, to + i, src->structs, from + i);
+}
+
+static void split_and_join(pit_space space, const pit_record_type *type, pit_record_layout layout,
+                           int64_t count, int64_t spare) {
+  model first = new_model(space, type, PIT_AOS, PIT_DIMS(count + spare));
+  model columns = new_model(space, type, layout, PIT_DIMS(count + spare));
+  model last = new_model(space, type, PIT_AOS, PIT_DIMS(count + spare));
+  copy_random_range(&columns, &first, count);
+  copy_random_range(&last, &columns, count);
+  check_and_end(&first, &columns);
+  check_and_end(&last, NULL);
+}
+
+TEST_SPACES(crowded_structs_split_and_join) {
+  FOR_CASES (60) {
+    const pit_record_type *type = random_crowded_type();
+    const int64_t count = random_between(1, 150000 / type->size_bytes + 70);
+    if (one_in(6)) pit_limits.launch_slots = 1024;
+    split_and_join(space, type, one_in(2) ? PIT_SOA : PIT_AOSOA(1 << random_between(1, 10)), count,
+                   one_in(3) ? 0 : random_between(1, 300));
+    restore_limits();
+  }
+}
+
+/* Blocks of a large move hold more records. */
+TEST_EACH(large_tables_of_narrow_fields_split_and_join, number, 4) {
+  static const int counts[] = {3, 45, 171, 333};
+  int64_t sizes[MOST_FIELDS], gaps[MOST_FIELDS] = {0};
+  for (int i = 0; i < MOST_FIELDS; i++) sizes[i] = 1 + i % 3;
+  const pit_record_type *type = type_of(counts[number], 1, sizes, gaps);
+  split_and_join(SPACE_COUNT > 1 ? PIT_DEVICE : PIT_HOST, type,
+                 number % 2 ? PIT_AOSOA(64) : PIT_SOA, (12 << 20) / type->size_bytes, 100);
+}
+
+#ifdef PIT_DOUBLE
+#define BATCHES PIT_KERNEL_SPLIT_RECORDS, PIT_KERNEL_JOIN_RECORDS
+#define SECTIONS PIT_KERNEL_SPLIT_SECTIONS, PIT_KERNEL_JOIN_SECTIONS
+#define WEAVES PIT_KERNEL_WEAVE_SPLIT, PIT_KERNEL_WEAVE_JOIN
+
+static const struct {
+  int field_count;
+  int64_t field_bytes, gap_bytes;
+  pit_record_layout layout;
+  pit_kernel split, join;
+  int launches; /* of each */
+} choices[] = {
+    {5, 4, 0, PIT_SOA, BATCHES, 1},
+    {5, 2, 0, PIT_SOA, WEAVES, 1},
+    {5, 2, 0, PIT_AOSOA(2), BATCHES, 1},
+    {5, 4, 4, PIT_AOSOA(16), PIT_KERNEL_WEAVE_SPLIT, PIT_KERNEL_JOIN_RECORDS, 1},
+    {40, 8, 0, PIT_SOA, PIT_KERNEL_SPLIT_SECTIONS, PIT_KERNEL_WEAVE_JOIN, 1},
+    {40, 8, 0, PIT_AOSOA(8), SECTIONS, 1},
+    {20, 512, 0, PIT_SOA, SECTIONS, 2},
+    {1000, 4, 0, PIT_SOA, WEAVES, 1},
+    {1000, 12, 4, PIT_SOA, WEAVES, 2},
+};
+
+TEST_EACH(each_kind_of_struct_has_its_kernels, number, COUNT_OF(choices)) {
+  int64_t sizes[MOST_FIELDS], gaps[MOST_FIELDS];
+  for (int i = 0; i < MOST_FIELDS; i++) {
+    sizes[i] = choices[number].field_bytes;
+    gaps[i] = choices[number].gap_bytes;
+  }
+  split_and_join(PIT_DEVICE, type_of(choices[number].field_count, 0, sizes, gaps),
+                 choices[number].layout, 300, 9);
+  ASSERT_EQ(double_kernel_launches(choices[number].split), choices[number].launches);
+  ASSERT_EQ(double_kernel_launches(choices[number].join), choices[number].launches);
+  ASSERT_EQ(double_count().launches, 2 * choices[number].launches);
+}
+#endif
