@@ -15,11 +15,13 @@ enum { PIT_LIST_THREADS = 256, PIT_LIST_RECORDS = PIT_LIST_THREADS * PIT_WORDS_I
  */
 enum { PIT_LIST_COLUMNS = 10 };
 
-/* An entry has a record's number in the destination above that in the source, in 31 bits each. */
+/* An entry has a record's number in the destination above that in the source, in 31 bits each. A
+ * short list is filled up with its first entry, which is then moved several times. */
 #define PIT_NO_ENTRY (~0ULL)
 
 typedef struct {
   uint32_t displaced, placed;
+  unsigned long long first_entry;
   unsigned long long entries[2 * PIT_LIST_RECORDS]; /* The second half holds the displaced. */
 } pit_record_list;
 
@@ -57,12 +59,12 @@ PIT_INLINE void pit_list_records(pit_record_list *list, const pit_records_argume
   for (uint32_t mine = 0; mine < PIT_WORDS_IN_FLIGHT; mine++) {
     const uint32_t place = at.thread + mine * PIT_LIST_THREADS;
     const uint64_t number = (uint32_t)numbers[mine],
-                   walked =
-                       (uint32_t)((scatters ? move->src.first : move->dst.first) + start + place);
+                   walked = (uint32_t)((scatters ? move->src.first : move->dst.first) + start +
+                                       places[mine]);
     unsigned long long entry = scatters ? number << 32 | walked : walked << 32 | number;
-    if (places[mine] != place) entry = PIT_NO_ENTRY;
     if (!scatters) list->entries[place] = entry;
-    if (!scatters || entry == PIT_NO_ENTRY) continue;
+    if (!scatters || places[mine] != place) continue;
+    if (place == 0) list->first_entry = entry;
     entry = pit_exchange(&list->entries[number % PIT_LIST_RECORDS], entry);
     if (entry != PIT_NO_ENTRY)
       list->entries[PIT_LIST_RECORDS + pit_count_up(&list->displaced)] = entry;
@@ -70,64 +72,61 @@ PIT_INLINE void pit_list_records(pit_record_list *list, const pit_records_argume
 }
 
 PIT_INLINE void pit_place_displaced(pit_record_list *list, pit_thread at) {
-  if (list->displaced == 0) return;
   PIT_UNROLL
   for (uint32_t mine = 0; mine < PIT_WORDS_IN_FLIGHT; mine++) {
     unsigned long long *entry = &list->entries[at.thread + mine * PIT_LIST_THREADS];
     if (*entry != PIT_NO_ENTRY) continue;
     const uint32_t next = pit_count_up(&list->placed);
-    if (next < list->displaced) *entry = list->entries[PIT_LIST_RECORDS + next];
+    *entry = next < list->displaced ? list->entries[PIT_LIST_RECORDS + next] : list->first_entry;
   }
 }
 
-/* One side of a column, in terms that need only 32 bits for each word. */
+/* One side of a column. Each of its words is under 2^32 words from the first. */
 typedef struct {
   char *first_word;
-  uint32_t tile_shift, gap_bytes; /* The gap is between two tiles. */
+  uint32_t tile_shift, gap_words; /* The gap is between two tiles. */
 } pit_listed_column;
 
 PIT_INLINE pit_listed_column pit_listed_side(const pit_records_arguments *move,
-                                             const pit_record_side *side,
-                                             const pit_column *column) {
+                                             const pit_record_side *side, const pit_column *column,
+                                             int word_bytes) {
   const pit_listed_column listed = {
       side->block + column->offset_bytes * side->tile_records, side->tile_shift % 32,
-      (uint32_t)side->tile_records * (move->record_bytes - column->size_bytes)};
+      (uint32_t)side->tile_records *
+          ((move->record_bytes - column->size_bytes) / (uint32_t)word_bytes)};
   return listed;
 }
 
 PIT_INLINE char *pit_listed_word(pit_listed_column side, const pit_column *column, uint32_t number,
-                                 uint32_t byte) {
-  return side.first_word + (uint64_t)number * column->size_bytes +
-         (uint64_t)(number >> side.tile_shift) * side.gap_bytes + byte;
+                                 uint32_t in_field, int word_bytes) {
+  const uint32_t word = number * pit_column_words(column).value +
+                        (number >> side.tile_shift) * side.gap_words + in_field;
+  return side.first_word + (uint64_t)word * (uint32_t)word_bytes;
 }
 
 PIT_INLINE void pit_move_listed(const pit_record_list *list, const pit_records_arguments *move,
                                 const pit_column *column, pit_thread at, int word_bytes) {
   const uint32_t words = PIT_LIST_RECORDS * pit_column_words(column).value;
-  const pit_listed_column to = pit_listed_side(move, &move->dst, column),
-                          from = pit_listed_side(move, &move->src, column);
+  const pit_listed_column to = pit_listed_side(move, &move->dst, column, word_bytes),
+                          from = pit_listed_side(move, &move->src, column, word_bytes);
   const uint32_t count = word_bytes < PIT_CHUNK_BYTES ? PIT_WORDS_IN_FLIGHT : 2;
   PIT_NO_UNROLL
   for (uint32_t first = at.thread; first < words; first += count * PIT_LIST_THREADS) {
     pit_chunk values[PIT_WORDS_IN_FLIGHT];
-    uint32_t numbers[PIT_WORDS_IN_FLIGHT], bytes[PIT_WORDS_IN_FLIGHT];
+    uint32_t numbers[PIT_WORDS_IN_FLIGHT], in_field[PIT_WORDS_IN_FLIGHT];
     PIT_UNROLL
     for (uint32_t mine = 0; mine < count; mine++) {
-      const uint32_t word = first + mine * PIT_LIST_THREADS;
-      uint32_t listed = word;
-      bytes[mine] = pit_split32(&listed, pit_column_words(column)) * (uint32_t)word_bytes;
+      uint32_t listed = first + mine * PIT_LIST_THREADS;
+      in_field[mine] = pit_split32(&listed, pit_column_words(column));
       const unsigned long long entry = list->entries[listed];
       numbers[mine] = (uint32_t)(entry >> 32);
-      values[mine] =
-          numbers[mine] > INT32_MAX
-              ? pit_one_word(0)
-              : pit_load(pit_listed_word(from, column, (uint32_t)entry, bytes[mine]), word_bytes);
+      values[mine] = pit_load(
+          pit_listed_word(from, column, (uint32_t)entry, in_field[mine], word_bytes), word_bytes);
     }
     PIT_UNROLL
     for (uint32_t mine = 0; mine < count; mine++)
-      if (numbers[mine] <= INT32_MAX)
-        pit_store(pit_listed_word(to, column, numbers[mine], bytes[mine]), values[mine],
-                  word_bytes);
+      pit_store(pit_listed_word(to, column, numbers[mine], in_field[mine], word_bytes),
+                values[mine], word_bytes);
   }
 }
 

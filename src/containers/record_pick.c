@@ -76,8 +76,7 @@ static bool may_invert(const pit_records *dst, const pit_records *src) {
                     type->size_bytes >= FEWEST_RECORD_BYTES &&
                     dst->count * type->size_bytes >= pit_limits.inverted_bytes;
   return pays && dst->count == src->count && dst->count <= INT32_MAX &&
-         pit_gpu_works_on(&dst->memory) && pit_gpu_works_on(&src->memory) &&
-         dst->memory.device == src->memory.device;
+         pit_gpu_works_on(&dst->memory) && pit_same_worker(&dst->memory, &src->memory);
 }
 
 /* Turns a scatter by checked indices into a gather. */

@@ -62,7 +62,7 @@ pit_status pit_return_row(const pit_array *row, pit_status status, pit_stream st
   return status;
 }
 
-static bool same_worker(const pit_array *a, const pit_array *b) {
+bool pit_same_worker(const pit_array *a, const pit_array *b) {
   return pit_gpu_works_on(a) == pit_gpu_works_on(b) && a->device == b->device;
 }
 
@@ -187,7 +187,7 @@ static pit_status relay_pieces(transfer *work, int64_t piece_records) {
     PIT_TRY(pit_reinterpret(&bytes, &work->scratch[PIT_SRC], PIT_U8));
     PIT_TRY(pit_fill(&bytes, PIT_U8, &(uint8_t){0}, work->stream));
   }
-  if (work->unpacks && !(work->packs && same_worker(&work->dst.memory, &work->src.memory)))
+  if (work->unpacks && !(work->packs && pit_same_worker(&work->dst.memory, &work->src.memory)))
     PIT_TRY(pit_take_row_beside(&work->scratch[PIT_DST], &work->dst.memory, dtype, piece_records,
                                 work->stream));
   for (int64_t start = 0; start < work->count; start += piece_records)
@@ -228,7 +228,7 @@ static pit_status refuse_capture(const transfer *work) {
 }
 
 bool pit_moves_directly(const pit_record_end *dst, const pit_record_end *src, int64_t count) {
-  return same_worker(&dst->memory, &src->memory) && is_dense(dst) && is_dense(src) &&
+  return pit_same_worker(&dst->memory, &src->memory) && is_dense(dst) && is_dense(src) &&
          !(is_view(dst) && is_view(src)) && !(dst->memory.flags & PIT_MAY_BE_CONSTANT) &&
          !may_overlap(dst, src, count);
 }

@@ -26,7 +26,10 @@ pit_record_end pit_end_of_structs(const pit_array *structs);
 pit_status pit_transfer_records(const pit_record_end *dst, const pit_record_end *src,
                                 const pit_record_type *type, int64_t count, pit_stream stream);
 
-/* Whether that takes one pass, within one memory. */
+/* Whether the CPU works on both memories, or one GPU does. */
+bool pit_same_worker(const pit_array *a, const pit_array *b);
+
+/* Whether pit_transfer_records takes one pass, within one memory. */
 bool pit_moves_directly(const pit_record_end *dst, const pit_record_end *src, int64_t count);
 
 /* Such a pass on a GPU, by indices whose check is still in the stream. It does nothing if the check

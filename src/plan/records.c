@@ -269,17 +269,27 @@ static void shape_groups(pit_launch *launch, pit_records_arguments *arguments) {
   launch->threads = DIRECT_THREADS;
 }
 
+/* Whether a side's record numbers have 31 bits, and the places of a column's words 32. */
+static bool fits_lists(const pit_records_arguments *arguments, const pit_record_side *side,
+                       const pit_column *column) {
+  const int64_t stop = side->indices.at ? side->indices.limit : side->first + arguments->count;
+  const int64_t span_bytes = side->tile_shift == PIT_ONE_TILE
+                                 ? stop * column->size_bytes
+                                 : pit_round_up(stop, side->tile_records) * arguments->record_bytes;
+  return stop <= INT32_MAX && span_bytes >> column->word_shift <= UINT32_MAX;
+}
+
 static bool suits_lists(const pit_records_arguments *arguments) {
   enum { MOST_WORDS = 3 };
-  const bool scatters = arguments->dst.indices.at;
-  const pit_index_list *list = scatters ? &arguments->dst.indices : &arguments->src.indices;
-  const int64_t walked_stop =
-      (scatters ? arguments->src.first : arguments->dst.first) + arguments->count;
-  bool suits = list->at && !list->scattered && arguments->column_count > 1 &&
-               pit_max(list->limit, walked_stop) <= INT32_MAX &&
-               arguments->record_bytes <= MAX_SECTIONED_RECORD_BYTES;
-  for (uint32_t column = 0; column < arguments->column_count; column++)
-    suits &= pit_column_words(&arguments->columns[column]).value <= MOST_WORDS;
+  const pit_index_list *list =
+      arguments->dst.indices.at ? &arguments->dst.indices : &arguments->src.indices;
+  bool suits = list->at && !list->scattered && arguments->column_count > 1;
+  for (uint32_t number = 0; suits && number < arguments->column_count; number++) {
+    const pit_column *column = &arguments->columns[number];
+    suits = pit_column_words(column).value <= MOST_WORDS &&
+            fits_lists(arguments, &arguments->dst, column) &&
+            fits_lists(arguments, &arguments->src, column);
+  }
   return suits;
 }
 
