@@ -2,6 +2,7 @@
 #include "array/error.h"
 #include "device/device.h"
 #include "device/graph.h"
+#include "device/loan.h"
 #include "device/packed.h"
 #include "device/peek.h"
 #include "device/process.h"
@@ -61,6 +62,10 @@ pit_status pit_device_upload_packed(const pit_packed_block *block, pit_stream st
 pit_status pit_device_download_packed(const pit_packed_block *block, pit_stream stream) {
   return absent();
 }
+pit_status pit_loan_take(pit_loan *loan, int64_t size_bytes, int device, pit_stream stream) {
+  return absent();
+}
+pit_status pit_loan_return(const pit_loan *loan, pit_stream stream) { return absent(); }
 pit_status pit_device_peek(const pit_peek *peek, pit_stream stream) { return absent(); }
 pit_status pit_device_replay(pit_graph_body *body, const void *context, int64_t times, int device,
                              pit_stream stream) {

@@ -1,12 +1,16 @@
 #include "io/blocks.h"
 
+#include "device/loan.h"
 #include "host/pages.h"
+#include "plan/limits.h"
 
 #include <ndpitch/copy.h>
 #include <ndpitch/memory.h>
 
 enum {
   BLOCK_BYTES = 8 << 20,
+  /* From a GPU, one block arrives while the last is written, and both stay in the cache. */
+  DOWNLOAD_BYTES = 2 << 20,
   /* A disk gives whole pages, so skipping less than one only adds system calls. */
   PAGE_BYTES = 4096,
   /* A block covers this much of the view's fastest axes, even if they are the file's slowest. */
@@ -23,7 +27,6 @@ typedef struct {
   int cut_rank;   /* The axes from this one on are so small that a block holds all of them. */
   pit_dims step;  /* the shape of a full block */
   pit_dims at;    /* of the current block in the view */
-  char *memory, *buffer; /* the latter aligned within the former */
 } walk;
 
 typedef struct {
@@ -60,9 +63,10 @@ static int64_t chunk_extent(const walk *walk, int axis) {
   return walk->stored->chunk.rank > 0 ? walk->stored->chunk.at[axis] : 1;
 }
 
-static void choose_step(walk *walk, const pit_box_store *store) {
+static void choose_step(walk *walk, const pit_box_store *store, int64_t limit_bytes) {
   const pit_stored *stored = walk->stored;
   walk->step = stored->shape;
+  walk->at.rank = stored->shape.rank;
   walk->cut_rank = stored->shape.rank;
   for (int64_t slab_bytes = stored->item_bytes; !store->exact && walk->cut_rank > 0;
        walk->cut_rank--) {
@@ -71,7 +75,6 @@ static void choose_step(walk *walk, const pit_box_store *store) {
   }
   for (int axis = 0; axis < walk->cut_rank; axis++)
     walk->step.at[axis] = pit_min(chunk_extent(walk, axis), walk->view->shape.at[axis]);
-  int64_t limit_bytes = BLOCK_BYTES;
   if (stored->chunk.rank > 0)
     limit_bytes =
         pit_min(limit_bytes, BLOCK_CHUNKS * pit_shape_count(&walk->step) * stored->item_bytes);
@@ -85,17 +88,9 @@ static void choose_step(walk *walk, const pit_box_store *store) {
   }
 }
 
-/* The view has elements. After success the caller frees the memory. */
-static pit_status begin_walk(walk *walk, const pit_box_store *store) {
-  choose_step(walk, store);
-  walk->at.rank = walk->step.rank;
-  int64_t size_bytes = pit_shape_count(&walk->step) * walk->stored->item_bytes;
-  /* Not aligned_alloc: glibc does not reuse its blocks for the same request. */
-  walk->memory = malloc((size_t)size_bytes + BUFFER_ALIGNMENT_BYTES);
-  walk->buffer =
-      pit_offset(walk->memory, -pit_address(walk->memory) & (BUFFER_ALIGNMENT_BYTES - 1));
-  if (walk->memory) return PIT_OK;
-  return pit_fail(PIT_ERROR_MEMORY, "cannot allocate a buffer of %" PRId64 " bytes", size_bytes);
+static int64_t buffer_bytes(const walk *walk) {
+  return pit_round_up(pit_shape_count(&walk->step) * walk->stored->item_bytes,
+                      BUFFER_ALIGNMENT_BYTES);
 }
 
 /* The view's share of the current block. It ends with a chunk, so that none is decoded twice. */
@@ -115,10 +110,10 @@ static bool advance(walk *walk) {
   return false;
 }
 
-static void find_current_block(block *block, const walk *walk) {
+static void find_current_block(block *block, const walk *walk, char *buffer) {
   pit_array *part = &block->part, *staged = &block->staged;
   *part = *walk->view;
-  *staged = (pit_array){.data = walk->buffer, .dtype = walk->stored->dtype, .space = PIT_HOST};
+  *staged = (pit_array){.data = buffer, .dtype = walk->stored->dtype, .space = PIT_HOST};
   block->start = block->shape = walk->step;
   int64_t stride_bytes = PIT_DTYPE_BYTES(staged->dtype);
   for (int axis = part->shape.rank - 1; axis >= 0; axis--) {
@@ -152,27 +147,67 @@ static bool needs_no_buffer(const block *block, const pit_stored *stored) {
          pit_address(part->data) % pit_alignment(stored->item_bytes, _Alignof(max_align_t)) == 0;
 }
 
-static pit_status move_block(const walk *walk, const pit_box_store *store, pit_stream stream) {
+static pit_status move_block(const walk *walk, const pit_box_store *store, char *buffer,
+                             pit_stream stream) {
   block block;
-  find_current_block(&block, walk);
+  find_current_block(&block, walk, buffer);
   if (needs_no_buffer(&block, walk->stored))
     return store->move(store, &block.start, &block.shape, block.part.data);
   if (store->writes) PIT_TRY(pit_copy(&block.staged, &block.part, stream));
-  PIT_TRY(store->move(store, &block.start, &block.shape, walk->buffer));
+  PIT_TRY(store->move(store, &block.start, &block.shape, buffer));
   return store->writes ? PIT_OK : pit_copy(&block.part, &block.staged, stream);
+}
+
+static pit_status move_blocks(walk *walk, const pit_box_store *store, pit_stream stream) {
+  /* Not aligned_alloc: glibc does not reuse its blocks for the same request. */
+  char *memory = malloc((size_t)buffer_bytes(walk) + BUFFER_ALIGNMENT_BYTES);
+  if (!memory)
+    return pit_fail(PIT_ERROR_MEMORY, "cannot allocate a buffer of %" PRId64 " bytes",
+                    buffer_bytes(walk));
+  char *buffer = pit_offset(memory, -pit_address(memory) & (BUFFER_ALIGNMENT_BYTES - 1));
+  pit_status status;
+  do {
+    status = move_block(walk, store, buffer, stream);
+  } while (status == PIT_OK && advance(walk));
+  free(memory);
+  return status;
+}
+
+static pit_status start_download(block *block, const walk *walk, char *pinned, pit_stream stream) {
+  find_current_block(block, walk, pinned);
+  block->staged.space = PIT_PINNED;
+  return pit_copy(&block->staged, &block->part, stream);
+}
+
+/* `pinned` has room for two blocks. */
+static pit_status write_downloads(walk *walk, const pit_box_store *store, char *pinned,
+                                  pit_stream stream) {
+  char *const buffers[] = {pinned, pinned + buffer_bytes(walk)};
+  block blocks[2];
+  PIT_TRY(start_download(&blocks[0], walk, buffers[0], stream));
+  for (int now = 0;; now = !now) {
+    PIT_TRY(pit_device_wait(stream));
+    const bool has_next = advance(walk);
+    if (has_next) PIT_TRY(start_download(&blocks[!now], walk, buffers[!now], stream));
+    PIT_TRY(store->move(store, &blocks[now].start, &blocks[now].shape, buffers[now]));
+    if (!has_next) return PIT_OK;
+  }
 }
 
 pit_status pit_blocks_stream(const pit_array *view, const pit_box_store *store,
                              const pit_dims *start, pit_stream stream) {
   if (pit_shape_count(&view->shape) == 0) return PIT_OK;
   walk walk = {.view = view, .stored = store->stored, .start = *start};
-  PIT_TRY(begin_walk(&walk, store));
-  pit_status status;
-  do {
-    status = move_block(&walk, store, stream);
-  } while (status == PIT_OK && advance(&walk));
-  free(walk.memory);
-  return status;
+  const bool downloads = store->writes && view->space == PIT_DEVICE;
+  choose_step(&walk, store, downloads ? DOWNLOAD_BYTES : BLOCK_BYTES);
+  const int64_t size_bytes = buffer_bytes(&walk);
+  pit_loan loan = {.memory = NULL};
+  if (downloads && size_bytes > pit_limits.unstaged_bytes &&
+      size_bytes <= PIT_LARGE_CHUNK_BYTES / 2)
+    PIT_TRY(pit_loan_take(&loan, 2 * size_bytes, view->device, stream));
+  if (!loan.memory) return move_blocks(&walk, store, stream);
+  const pit_status status = write_downloads(&walk, store, loan.memory, stream);
+  return pit_first_failure(status, pit_loan_return(&loan, stream));
 }
 
 pit_status pit_check_file_box(const char *name, const pit_array *view, const pit_dims *whole,

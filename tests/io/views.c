@@ -215,6 +215,26 @@ TEST(saving_follows_its_stream_and_refuses_capture) {
   leave_scratch();
 }
 
+#ifdef PIT_DOUBLE
+/* Only a few saves at a time have pinned memory, and so one wait for each block. */
+TEST(saves_return_their_pinned_memory) {
+  enter_scratch();
+  pit_array values = iota(PIT_DEVICE, PIT_I32, PIT_DIMS(1250, 1024), NULL);
+  for (int turn = 0; turn < 10; turn++) {
+    double_fail("cudaStreamSynchronize", 1, 1);
+    ASSERT_REFUSED(pit_npy_save("out.npy", &values, NULL), PIT_ERROR_CUDA, "");
+    const int64_t waits = double_calls("cudaStreamSynchronize");
+    ASSERT_OK(pit_npy_save("out.npy", &values, NULL));
+    ASSERT_EQ(double_calls("cudaStreamSynchronize") - waits, 3);
+  }
+  pit_array expected = iota(PIT_HOST, PIT_I32, values.shape, NULL);
+  check_saved(&expected);
+  ASSERT_OK(pit_free(&values));
+  ASSERT_OK(pit_free(&expected));
+  leave_scratch();
+}
+#endif
+
 /* A load works on the default stream, which the capture of a blocking stream takes in. */
 TEST(a_load_that_a_capture_stops_loses_no_memory) {
   enter_scratch();
