@@ -32,7 +32,7 @@ typedef struct {
   uint32_t table_bytes;          /* Shared memory starts with the field of each held byte. */
   pit_divisor32 record_bytes, section_count;
   pit_divisor32 row_bytes;   /* at least the size of any section */
-  pit_divisor32 pitch_bytes; /* of the structs in shared memory, in a split */
+  pit_divisor32 pitch_bytes; /* for each record, in shared memory */
   pit_section sections[PIT_WEAVE_SECTIONS];
   /* A bit for each held byte. Each byte of padding is a start, and so is the end of a section. */
   uint32_t starts[PIT_MAP_WORDS], padding[PIT_MAP_WORDS];

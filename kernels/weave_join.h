@@ -14,9 +14,11 @@ PIT_INLINE void pit_fetch_columns(const pit_weave_arguments *weave, const pit_we
                                   pit_thread at, uint32_t word_bytes) {
   const uint32_t records = 1u << weave->batch_shift, run_records = 1u << weave->run_shift;
   PIT_NO_UNROLL
-  for (uint32_t byte = at.thread * word_bytes; byte < block->section.held_bytes * records;
+  for (uint32_t byte = at.thread * word_bytes; byte < weave->pitch_bytes.value * records;
        byte += at.threads * word_bytes) {
-    const uint32_t place = byte >> weave->batch_shift, run = byte & (records - run_records);
+    uint32_t runs = byte >> weave->run_shift;
+    const uint32_t place = pit_split32(&runs, weave->pitch_bytes), run = runs * run_records;
+    if (place >= block->section.held_bytes) continue;
     const pit_held_field field = pit_field_at(at, place);
     const uint32_t in_run = (place - field.place) * run_records + (byte & (run_records - 1));
     const uint32_t in_column = run * field.size_bytes + in_run;

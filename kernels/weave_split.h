@@ -35,13 +35,14 @@ PIT_INLINE void pit_fetch_structs(const pit_weave_arguments *weave, const pit_we
 PIT_INLINE pit_woven_word pit_word_of_column(const pit_weave_arguments *weave,
                                              const pit_weave_block *block, pit_held_field field,
                                              uint32_t run, uint32_t in_run, bool is_whole) {
-  const uint32_t size_bytes = weave->record_bytes.value, pitch_bytes = weave->pitch_bytes.value;
-  const bool is_tiled = weave->run_shift == weave->columns.tile_shift;
+  const uint32_t pitch_bytes = weave->pitch_bytes.value;
+  const uint32_t stride_bytes =
+      weave->run_shift == weave->columns.tile_shift ? weave->record_bytes.value : field.size_bytes;
   const unsigned char *held = block->held + pit_struct_skew(block) + field.place;
   uint32_t record = run + in_run / field.size_bytes, byte = in_run % field.size_bytes;
   pit_woven_word word;
-  word.address = pit_column_of_block(weave, block, field) + (run * size_bytes + in_run);
-  word.step_bytes = weave->turn_records * (is_tiled ? size_bytes : field.size_bytes);
+  word.address = pit_column_of_block(weave, block, field) + (run * stride_bytes + in_run);
+  word.step_bytes = weave->turn_records * stride_bytes;
   word.is_whole = is_whole;
   PIT_UNROLL
   for (int mine = 0; mine < 4; mine++) {

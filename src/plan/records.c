@@ -182,11 +182,10 @@ static bool is_woven(const pit_record_move *move) {
   const bool is_wide = type->field_count > FEW_FIELDS;
   const bool takes_launches =
       type->field_count > PIT_LAUNCH_COLUMNS || (is_wide && type->size_bytes > ONE_LAUNCH_BYTES);
-  /* A weave fills the gaps of small tiles, but fetches them in short words. */
-  const bool suits_layout =
-      pit_holds_structs(move->src)
-          ? move->dst.tile_records < PIT_ALIGNED_RECORDS && type->padding_bytes > 0
-          : move->src.tile_records >= PIT_CHUNK_BYTES && is_wide;
+  /* A weave writes small tiles in whole sectors, but fetches them in short words. */
+  const bool suits_layout = pit_holds_structs(move->src)
+                                ? pit_has_ragged_tiles(move)
+                                : is_wide && move->src.tile_records >= PIT_CHUNK_BYTES;
   return (takes_launches || suits_layout || has_narrow_words(type)) && pit_can_weave(move);
 }
 

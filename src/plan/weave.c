@@ -39,6 +39,16 @@ static int64_t widest_field_bytes(const pit_record_type *type) {
   return widest_bytes;
 }
 
+bool pit_has_ragged_tiles(const pit_record_move *move) {
+  const pit_record_type *type = move->type;
+  const int64_t tile_records = columns_of(move).tile_records;
+  if (tile_records >= PIT_ALIGNED_RECORDS) return false;
+  int64_t bits = type->size_bytes;
+  for (const pit_field *field = type->fields; field < type->fields + type->field_count; field++)
+    bits |= field->offset_bytes | pit_field_bytes(field);
+  return bits * tile_records % PIT_SECTOR_BYTES != 0;
+}
+
 bool pit_can_weave(const pit_record_move *move) {
   return columns_of(move).tile_records >= MIN_TILE_RECORDS &&
          move->type->size_bytes <= MAX_STRUCT_BYTES &&
@@ -78,10 +88,8 @@ static field_range next_section(const pit_record_move *move, int64_t first, int6
 
 static void set_bit(uint32_t *map, int64_t bit) { map[bit / 32] |= 1u << bit % 32; }
 
-/* In small tiles the gaps are less than sectors, and are better moved with the fields. */
 static void map_section(pit_weave_arguments *weave, const pit_record_type *type, field_range range,
-                        int64_t bit) {
-  const bool skips_padding = weave->columns.tile_records >= PIT_ALIGNED_RECORDS;
+                        int64_t bit, bool skips_padding) {
   for (int64_t held = range.first_held; held < range.stop; held++) {
     const int64_t number = held < 0 ? held + type->field_count : held;
     const pit_field *field = &type->fields[number];
@@ -104,6 +112,8 @@ static pit_section list_sections(pit_weave_arguments *weave, const pit_record_mo
   const int64_t most_bytes = type->size_bytes <= WHOLE_STRUCT_BYTES
                                  ? type->size_bytes
                                  : pit_max(SECTION_BYTES, widest_field_bytes(type));
+  /* Gaps that share sectors with fields are better moved with them. */
+  const bool skips_padding = !pit_has_ragged_tiles(move);
   pit_section largest = {0};
   int64_t count = 0;
   for (int64_t bit = 0; *next < type->field_count && count < PIT_WEAVE_SECTIONS; count++) {
@@ -118,7 +128,7 @@ static pit_section list_sections(pit_weave_arguments *weave, const pit_record_mo
         .held_bytes = (uint16_t)(stop - held_start),
         .first_bit = (uint16_t)bit};
     weave->sections[count] = section;
-    map_section(weave, type, range, bit);
+    map_section(weave, type, range, bit, skips_padding);
     bit += section.held_bytes;
     largest.size_bytes = (uint16_t)pit_max(largest.size_bytes, section.size_bytes);
     largest.held_bytes = (uint16_t)pit_max(largest.held_bytes, section.held_bytes);
@@ -151,9 +161,9 @@ static void shape_split(pit_launch *launch, const pit_record_move *move, pit_sec
   const int64_t records = (int64_t)1 << weave->batch_shift;
   const bool is_tiled = weave->columns.tile_shift < weave->batch_shift;
   int64_t turn = is_tiled ? weave->columns.tile_records : PIT_ALIGNED_RECORDS;
+  weave->run_shift = pit_top_bit((uint32_t)turn);
   while (turn < records && turn * largest.size_bytes < 4L * THREADS) turn *= 2;
   weave->turn_records = (uint32_t)turn;
-  weave->run_shift = is_tiled ? weave->columns.tile_shift : pit_top_bit((uint32_t)turn);
   weave->row_bytes = pit_radix_of(largest.size_bytes);
   weave->pitch_bytes = pit_radix_of(pitch_bytes);
   launch->kernel = PIT_KERNEL_WEAVE_SPLIT;
@@ -174,6 +184,7 @@ static void shape_join(pit_launch *launch, const pit_record_move *move, pit_sect
   weave->turn_records = (uint32_t)(pit_max(4L * launch->threads / row_bytes / period, 1) * period);
   weave->run_shift = (uint32_t)pit_min(weave->columns.tile_shift, weave->batch_shift);
   weave->row_bytes = pit_radix_of(row_bytes);
+  weave->pitch_bytes = pit_radix_of(largest.held_bytes);
   launch->kernel = PIT_KERNEL_WEAVE_JOIN;
   launch->shared_bytes = pit_held_column(weave, largest.held_bytes);
 }
