@@ -11,7 +11,7 @@ enum {
   MIN_BATCH_BYTES = 4 << 10,
   MAX_BATCH_BYTES = 16 << 10,
   BATCH_THREADS = 2 * PIT_SECTOR_BYTES, /* one for each byte of a batch's ragged ends */
-  FEW_FIELDS = 16,                      /* Structs with more go by sections. */
+  FEW_FIELDS = 16,                      /* Structs with more go by sections, or are woven. */
   SECTION_THREADS = 256,
   /* A block of a large move holds this many records of its section, within these sizes. */
   SECTION_RECORDS = 128,
@@ -154,8 +154,8 @@ static bool splits_or_joins(const pit_record_move *move, int64_t bundle) {
 
 static bool goes_by_sections(const pit_record_move *move) {
   const pit_record_type *type = move->type;
-  if (type->field_count <= FEW_FIELDS || !splits_or_joins(move, 1) ||
-      type->size_bytes > MAX_SECTIONED_RECORD_BYTES)
+  if ((type->field_count <= FEW_FIELDS && type->size_bytes <= MAX_BATCHED_RECORD_BYTES) ||
+      !splits_or_joins(move, 1) || type->size_bytes > MAX_SECTIONED_RECORD_BYTES)
     return false;
   for (int64_t field = 0; field < type->field_count; field++)
     if (field_start(type, field + 1) - field_start(type, field) > MAX_BATCHED_RECORD_BYTES)
@@ -174,19 +174,28 @@ static bool has_narrow_words(const pit_record_type *type) {
   return 5 * words > 2 * type->size_bytes;
 }
 
-/* Batches and sections cost something for each field, word and launch, and a weave for each byte.
- */
+/* A weave writes whole sectors of ragged tiles. It joins small tiles, and many columns, faster than
+ * batches and sections do, but fetches the smallest tiles slowly. */
+static bool layout_suits_weave(const pit_record_move *move) {
+  enum { FEWEST_FETCHED_RECORDS = 8 };
+  if (pit_holds_structs(move->src)) return pit_has_ragged_tiles(move);
+  const int64_t tile_records = move->src.tile_records;
+  return tile_records >= FEWEST_FETCHED_RECORDS &&
+         (tile_records < PIT_ALIGNED_RECORDS || move->type->field_count > FEW_FIELDS);
+}
+
+/* Batches and sections cost something for each field, word and launch. A weave costs the same for
+ * any byte, and takes longer to start. */
 static bool is_woven(const pit_record_move *move) {
-  if (!splits_or_joins(move, 1)) return false;
   const pit_record_type *type = move->type;
-  const bool is_wide = type->field_count > FEW_FIELDS;
-  const bool takes_launches =
-      type->field_count > PIT_LAUNCH_COLUMNS || (is_wide && type->size_bytes > ONE_LAUNCH_BYTES);
-  /* A weave writes small tiles in whole sectors, but fetches them in short words. */
-  const bool suits_layout = pit_holds_structs(move->src)
-                                ? pit_has_ragged_tiles(move)
-                                : is_wide && move->src.tile_records >= PIT_CHUNK_BYTES;
-  return (takes_launches || suits_layout || has_narrow_words(type)) && pit_can_weave(move);
+  const bool has_few_fields = type->field_count <= FEW_FIELDS;
+  if (!splits_or_joins(move, 1) ||
+      (has_few_fields && move->count * type->size_bytes < pit_limits.tile_bytes))
+    return false;
+  const bool takes_launches = type->field_count > PIT_LAUNCH_COLUMNS ||
+                              (!has_few_fields && type->size_bytes > ONE_LAUNCH_BYTES);
+  return (takes_launches || layout_suits_weave(move) || has_narrow_words(type)) &&
+         pit_can_weave(move);
 }
 
 /* A bundle that is a whole tile is a struct too. Going directly is better for those, unless some

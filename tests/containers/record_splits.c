@@ -57,6 +57,7 @@ TEST_SPACES(crowded_structs_split_and_join) {
   FOR_CASES (60) {
     const pit_record_type *type = random_crowded_type();
     const int64_t count = random_between(1, 150000 / type->size_bytes + 70);
+    if (!one_in(4)) pit_limits.tile_bytes = 0;
     if (one_in(6)) pit_limits.launch_slots = 1024;
     split_and_join(space, type, one_in(2) ? PIT_SOA : PIT_AOSOA(1 << random_between(1, 10)), count,
                    one_in(3) ? 0 : random_between(1, 300));
@@ -91,7 +92,9 @@ static const struct {
     {5, 2, 0, PIT_AOSOA(2), BATCHES, 1},
     {5, 8, 4, PIT_AOSOA(4), PIT_KERNEL_WEAVE_SPLIT, PIT_KERNEL_JOIN_RECORDS, 1},
     {40, 8, 0, PIT_SOA, PIT_KERNEL_SPLIT_SECTIONS, PIT_KERNEL_WEAVE_JOIN, 1},
-    {40, 8, 0, PIT_AOSOA(8), SECTIONS, 1},
+    {40, 8, 0, PIT_AOSOA(4), SECTIONS, 1},
+    {5, 4, 0, PIT_AOSOA(16), PIT_KERNEL_SPLIT_RECORDS, PIT_KERNEL_WEAVE_JOIN, 1},
+    {4, 512, 0, PIT_SOA, SECTIONS, 1},
     {20, 512, 0, PIT_SOA, SECTIONS, 2},
     {1000, 4, 0, PIT_SOA, WEAVES, 1},
     {1000, 12, 4, PIT_SOA, WEAVES, 2},
@@ -103,8 +106,9 @@ TEST_EACH(each_kind_of_struct_has_its_kernels, number, COUNT_OF(choices)) {
     sizes[i] = choices[number].field_bytes;
     gaps[i] = choices[number].gap_bytes;
   }
+  pit_limits.tile_bytes = 0;
   split_and_join(PIT_DEVICE, type_of(choices[number].field_count, 0, sizes, gaps),
-                 choices[number].layout, 300, 9);
+                 choices[number].layout, 320, 0);
   ASSERT_EQ(double_kernel_launches(choices[number].split), choices[number].launches);
   ASSERT_EQ(double_kernel_launches(choices[number].join), choices[number].launches);
   ASSERT_EQ(double_count().launches, 2 * choices[number].launches);
