@@ -251,14 +251,16 @@ static void shape_sections(pit_launch *launch, pit_records_arguments *arguments)
 /* Enough to give the threads of the narrowest column one turn each, unless the widest would then
  * keep a block for long, or too few blocks would be left to fill a GPU. */
 static int64_t group_records(const pit_records_arguments *arguments) {
-  int64_t fewest_words = GROUP_WORDS, most_words = 1;
+  enum { MOST_TURNS = 16 };
+  int64_t narrowest_turn = 1, widest_turns = INT32_MAX; /* both in records */
   for (uint32_t column = 0; column < arguments->column_count; column++) {
-    fewest_words = pit_min(fewest_words, pit_column_words(&arguments->columns[column]).value);
-    most_words = pit_max(most_words, pit_column_words(&arguments->columns[column]).value);
+    const pit_divisor32 words = pit_column_words(&arguments->columns[column]);
+    narrowest_turn = pit_max(narrowest_turn, pit_quotient32(GROUP_WORDS, words));
+    widest_turns = pit_min(widest_turns, pit_quotient32(MOST_TURNS * GROUP_WORDS, words));
   }
-  int64_t records = pit_min(GROUP_WORDS / fewest_words, 16L * GROUP_WORDS / most_words);
-  int64_t spread_records = arguments->count * arguments->column_count / BLOCKS_WANTED;
-  records = pit_min(records, pit_max(spread_records, GROUP_WORDS / most_words));
+  const int64_t spread_records = arguments->count * arguments->column_count / BLOCKS_WANTED;
+  const int64_t records = pit_min(pit_min(narrowest_turn, widest_turns),
+                                  pit_max(spread_records, widest_turns / MOST_TURNS));
   return records >= PIT_ALIGNED_RECORDS ? records & -PIT_ALIGNED_RECORDS : pit_max(records, 1);
 }
 
@@ -322,7 +324,8 @@ static pit_status plan_range(const pit_record_move *move, int64_t start, int64_t
       list_sections(&arguments, move, &next);
     else
       list_columns(&arguments, move, &next, bundle);
-    int64_t most = pit_max(pit_limits.launch_slots / arguments.column_count, 1) * bundle;
+    const int64_t columns = pit_max(arguments.column_count, 1);
+    const int64_t most = pit_max(pit_limits.launch_slots / columns, 1) * bundle;
     for (int64_t first = start; first < stop; first += most) {
       arguments.dst = in_bundles(pit_skip_records(move->dst, first), bundle);
       arguments.src = in_bundles(pit_skip_records(move->src, first), bundle);

@@ -114,7 +114,7 @@ static pit_section list_sections(pit_weave_arguments *weave, const pit_record_mo
                                  : pit_max(SECTION_BYTES, widest_field_bytes(type));
   /* Gaps that share sectors with fields are better moved with them. */
   const bool skips_padding = !pit_has_ragged_tiles(move);
-  pit_section largest = {0};
+  pit_section largest = {.size_bytes = 1, .held_bytes = 1};
   int64_t count = 0;
   for (int64_t bit = 0; *next < type->field_count && count < PIT_WEAVE_SECTIONS; count++) {
     const field_range range = next_section(move, *next, most_bytes);

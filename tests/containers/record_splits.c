@@ -56,7 +56,7 @@ static void split_and_join(pit_space space, const pit_record_type *type, pit_rec
 TEST_SPACES(crowded_structs_split_and_join) {
   FOR_CASES (60) {
     const pit_record_type *type = random_crowded_type();
-    const int64_t count = random_between(1, 150000 / type->size_bytes + 70);
+    const int64_t count = random_between(1, 150000 / (type->size_bytes + 1) + 70);
     if (!one_in(4)) pit_limits.tile_bytes = 0;
     if (one_in(6)) pit_limits.launch_slots = 1024;
     split_and_join(space, type, one_in(2) ? PIT_SOA : PIT_AOSOA(1 << random_between(1, 10)), count,
