@@ -286,7 +286,7 @@ static bool fits_lists(const pit_records_arguments *arguments, const pit_record_
   const int64_t span_bytes = side->tile_shift == PIT_ONE_TILE
                                  ? stop * column->size_bytes
                                  : pit_round_up(stop, side->tile_records) * arguments->record_bytes;
-  return stop <= INT32_MAX && span_bytes >> column->word_shift <= UINT32_MAX;
+  return stop <= INT32_MAX && span_bytes >> column->word_shift <= (int64_t)1 << 32;
 }
 
 static bool suits_lists(const pit_records_arguments *arguments) {

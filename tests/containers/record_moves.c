@@ -1,5 +1,6 @@
 #include "kernel.h"
 #include "plan/limits.h"
+#include "plan/records.h"
 #include "tables.h"
 
 /* Sometimes so low that small tables take several pieces and launches. */
@@ -351,6 +352,25 @@ TEST(only_far_scatters_into_columns_become_gathers) {
   ASSERT_EQ(double_kernel_launches(PIT_KERNEL_INVERT_INDICES), 2);
   check_and_end(&src, &columns);
   check_and_end(&longer, &structs);
+}
+
+static pit_status note_kernel(void *kernel, const pit_launch *launch) {
+  *(pit_kernel *)kernel = launch->kernel;
+  return PIT_OK;
+}
+
+/* Only planned: the table has 4 GiB, and so 2^32 places for its field of one byte. */
+TEST_EACH(lists_take_no_table_past_their_offsets, is_past, 2) {
+  const int64_t count = (1 << 28) + is_past;
+  const int32_t index = 0;
+  pit_record_move move = {.dst = pit_record_side_of(NULL, 32, PIT_SOA, 0),
+                          .src = pit_record_side_of(NULL, count, PIT_AOS, 0),
+                          .count = 1,
+                          .type = &padded_type};
+  move.src.indices = (pit_index_list){(const char *)&index, sizeof index, false, count};
+  pit_kernel kernel = PIT_NO_KERNEL;
+  ASSERT_OK(pit_plan_records(&move, (pit_launch_sink){note_kernel, &kernel}));
+  ASSERT_EQ(kernel, is_past ? PIT_KERNEL_RECORDS : PIT_KERNEL_GATHER_RECORDS);
 }
 
 TEST(far_scatters_from_other_memory_are_not_inverted) {

@@ -76,6 +76,13 @@ TEST_EACH(large_tables_of_narrow_fields_split_and_join, number, 4) {
 }
 
 #ifdef PIT_DOUBLE
+TEST(sections_fall_in_every_way_on_chunks) {
+  int64_t sizes[MOST_FIELDS], gaps[MOST_FIELDS] = {0};
+  for (int i = 0; i < MOST_FIELDS; i++) sizes[i] = 1;
+  for (int count = 257; count < 257 + 48; count++)
+    split_and_join(PIT_DEVICE, type_of(count, 0, sizes, gaps), PIT_SOA, 40, 3);
+}
+
 #define BATCHES PIT_KERNEL_SPLIT_RECORDS, PIT_KERNEL_JOIN_RECORDS
 #define SECTIONS PIT_KERNEL_SPLIT_SECTIONS, PIT_KERNEL_JOIN_SECTIONS
 #define WEAVES PIT_KERNEL_WEAVE_SPLIT, PIT_KERNEL_WEAVE_JOIN

@@ -217,12 +217,15 @@ TEST(saving_follows_its_stream_and_refuses_capture) {
 
 #ifdef PIT_DOUBLE
 /* Only a few saves at a time have pinned memory, and so one wait for each block. */
-TEST(saves_return_their_pinned_memory) {
+TEST_EACH(saves_return_their_pinned_memory, eager, 2) {
   enter_scratch();
+  double_settings.eager = eager;
   pit_array values = iota(PIT_DEVICE, PIT_I32, PIT_DIMS(1250, 1024), NULL);
-  for (int turn = 0; turn < 10; turn++) {
+  for (int turn = 0; turn < 5; turn++) {
+    const int64_t marks = double_calls("cudaEventRecord");
     double_fail("cudaStreamSynchronize", 1, 1);
     ASSERT_REFUSED(pit_npy_save("out.npy", &values, NULL), PIT_ERROR_CUDA, "");
+    ASSERT_EQ(double_calls("cudaEventRecord") - marks, 1); /* The next user waits for that. */
     const int64_t waits = double_calls("cudaStreamSynchronize");
     ASSERT_OK(pit_npy_save("out.npy", &values, NULL));
     ASSERT_EQ(double_calls("cudaStreamSynchronize") - waits, 3);
