@@ -7,7 +7,7 @@
 
 /* Within the first distance, records share the cache. Within the second, a block's list has most of
  * those that share a sector. */
-enum { PIT_NEARBY_RECORDS = 1 << 16, PIT_CLOSE_RECORDS = 320 };
+enum { PIT_NEARBY_RECORDS = 1 << 16, PIT_CLOSE_RECORDS = 448 };
 
 /* The bits of `seen` come in squares of 32 words, and run down their columns. A warp's nearby
  * indices then fall into different words. */

@@ -5,22 +5,25 @@
  * need them all, and one register more than 32 would cost a quarter. So does joining records, which
  * waits for memory at each narrow column. The other kernels for records would spill from fewer
  * than 40. */
-template <typename Arguments> constexpr int most_threads = 0;
+struct launch_bounds {
+  int threads, blocks;
+};
+template <typename Arguments, pit_kernel kernel> constexpr launch_bounds bounds = {0, 0};
 #if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
-template <> constexpr int most_threads<pit_tile_arguments> = 512;
-template <> constexpr int most_threads<pit_records_arguments> = 256;
-template <> constexpr int most_threads<pit_weave_arguments> = 512;
+template <pit_kernel kernel> constexpr launch_bounds bounds<pit_tile_arguments, kernel> = {512, 4};
+template <pit_kernel kernel> constexpr launch_bounds bounds<pit_weave_arguments, kernel> = {512, 4};
+template <pit_kernel kernel>
+constexpr launch_bounds bounds<pit_records_arguments, kernel> =
+    kernel == PIT_KERNEL_JOIN_RECORDS ? launch_bounds{256, 8}
+    : kernel == PIT_KERNEL_GATHER_RECORDS || kernel == PIT_KERNEL_SCATTER_RECORDS
+        ? launch_bounds{PIT_LIST_THREADS, 3}
+        : launch_bounds{256, 6};
 #endif
-template <typename Arguments, pit_kernel kernel>
-constexpr int fewest_blocks = most_threads<Arguments> == 512      ? 4
-                              : most_threads<Arguments> == 0      ? 0
-                              : kernel == PIT_KERNEL_JOIN_RECORDS ? 8
-                                                                  : 6;
 
 #define DEFINE_KERNEL(name, Arguments, body, variant)                                              \
-  PIT_DEFINE_KERNEL(                                                                               \
-      name, Arguments, body, variant,                                                              \
-      __launch_bounds__(most_threads<Arguments>, (fewest_blocks<Arguments, PIT_KERNEL_##name>)))
+  PIT_DEFINE_KERNEL(name, Arguments, body, variant,                                                \
+                    __launch_bounds__((bounds<Arguments, PIT_KERNEL_##name>.threads),              \
+                                      (bounds<Arguments, PIT_KERNEL_##name>.blocks)))
 PIT_MOVE_KERNELS(DEFINE_KERNEL)
 
 const void *pit_kernel_function(pit_kernel kernel) {

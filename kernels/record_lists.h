@@ -9,7 +9,7 @@
 #include "atomics.h"
 #include "records.h"
 
-enum { PIT_LIST_THREADS = 256, PIT_LIST_RECORDS = PIT_LIST_THREADS * PIT_WORDS_IN_FLIGHT };
+enum { PIT_LIST_THREADS = 512, PIT_LIST_RECORDS = PIT_LIST_THREADS * PIT_WORDS_IN_FLIGHT };
 
 /* Of a block. With more, neighbouring blocks drift apart, and no longer share sectors in the cache.
  */
