@@ -76,6 +76,18 @@ TEST_EACH(large_tables_of_narrow_fields_split_and_join, number, 4) {
 }
 
 #ifdef PIT_DOUBLE
+TEST(a_change_of_layout_is_one_launch) {
+  model columns = new_model(PIT_DEVICE, &padded_type, PIT_SOA, PIT_DIMS(5003));
+  model structs = new_model(PIT_DEVICE, &padded_type, PIT_AOS, PIT_DIMS(5003));
+  ASSERT_OK(pit_records_copy_range(&columns.table, 7, &structs.table, 1, 4990, NULL));
+  ASSERT_OK(pit_records_copy(&structs.table, &columns.table, NULL));
+  ASSERT_EQ(double_kernel_launches(PIT_KERNEL_SPLIT_RECORDS), 1);
+  ASSERT_EQ(double_kernel_launches(PIT_KERNEL_JOIN_RECORDS), 1);
+  ASSERT_EQ(double_count().launches, 2);
+  end_model(&columns);
+  end_model(&structs);
+}
+
 TEST(sections_fall_in_every_way_on_chunks) {
   int64_t sizes[MOST_FIELDS], gaps[MOST_FIELDS] = {0};
   for (int i = 0; i < MOST_FIELDS; i++) sizes[i] = 1;

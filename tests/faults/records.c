@@ -1,5 +1,6 @@
 /* Tours of record tables. */
 #include "containers/tables.h"
+#include "kernel.h"
 #include "tour.h"
 
 enum { COUNT = 70 };
@@ -62,7 +63,7 @@ TOUR(picked_records, ORDINARY) {
 }
 
 TOUR(records_scattered_far, ORDINARY) {
-  enum { MANY = 801, STEP = 400 };
+  enum { STEP = PIT_CLOSE_RECORDS + 80, MANY = 2 * STEP + 1 };
   model src = new_model(at->space, &padded_type, PIT_AOS, PIT_DIMS(MANY));
   model dst = new_model(at->space, &padded_type, PIT_SOA, PIT_DIMS(MANY));
   int32_t numbers[MANY];
