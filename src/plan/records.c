@@ -61,9 +61,13 @@ pit_record_part pit_next_part(const pit_record_move *move, int64_t *next) {
   return part;
 }
 
+/* The widest word that fits a part, and whatever else has a bit in `shared_bits`. */
+static int64_t word_bytes_of(pit_record_part part, int64_t shared_bits) {
+  return pit_alignment(shared_bits | part.offset_bytes | part.size_bytes, PIT_CHUNK_BYTES);
+}
+
 static pit_column column_of(pit_record_part part, int64_t shared_bits) {
-  int64_t word_bytes =
-      pit_alignment(shared_bits | part.offset_bytes | part.size_bytes, PIT_CHUNK_BYTES);
+  const int64_t word_bytes = word_bytes_of(part, shared_bits);
   const pit_divisor32 words = pit_radix_of(part.size_bytes / word_bytes);
   return (pit_column){(uint32_t)part.offset_bytes, (uint32_t)part.size_bytes, words.multiplier,
                       (uint16_t)words.shift, (uint16_t)__builtin_ctzll((uint64_t)word_bytes)};
@@ -87,11 +91,6 @@ static void list_columns(pit_records_arguments *arguments, const pit_record_move
   }
 }
 
-/* Where a field begins, or after the last one, where the struct ends. */
-static int64_t field_start(const pit_record_type *type, int64_t field) {
-  return field < type->field_count ? type->fields[field].offset_bytes : type->size_bytes;
-}
-
 typedef struct {
   int64_t least_bytes, most_bytes, alignment_bytes;
 } section_range;
@@ -112,10 +111,10 @@ static int64_t end_section(const pit_record_type *type, int64_t first, section_r
   int64_t best = first + 1, best_alignment = 0;
   for (int64_t stop = best; stop <= pit_min(type->field_count, first + PIT_LAUNCH_COLUMNS);
        stop++) {
-    int64_t size_bytes = field_start(type, stop) - field_start(type, first);
+    int64_t size_bytes = pit_field_start(type, stop) - pit_field_start(type, first);
     if (size_bytes > range.most_bytes) break;
     if (stop == type->field_count) return stop;
-    int64_t alignment = pit_alignment(field_start(type, stop), range.alignment_bytes);
+    int64_t alignment = pit_alignment(pit_field_start(type, stop), range.alignment_bytes);
     if (size_bytes < range.least_bytes) alignment = 0;
     if (alignment > best_alignment || best_alignment == 0) {
       best = stop;
@@ -133,10 +132,10 @@ static void list_sections(pit_records_arguments *arguments, const pit_record_mov
   arguments->record_bytes = (uint32_t)type->size_bytes;
   arguments->column_count = arguments->section_count = 0;
   while (*next < type->field_count && arguments->section_count < PIT_LAUNCH_SECTIONS) {
-    int64_t stop = end_section(type, *next, range), start_bytes = field_start(type, *next);
+    int64_t stop = end_section(type, *next, range), start_bytes = pit_field_start(type, *next);
     if (arguments->column_count + stop - *next > PIT_LAUNCH_COLUMNS) break;
     pit_column *section = &arguments->sections[arguments->section_count++];
-    *section = column_of((pit_record_part){start_bytes, field_start(type, stop) - start_bytes},
+    *section = column_of((pit_record_part){start_bytes, pit_field_start(type, stop) - start_bytes},
                          type->size_bytes | bits_of_blocks(move));
     while (*next < stop)
       arguments->columns[arguments->column_count++] =
@@ -158,7 +157,7 @@ static bool goes_by_sections(const pit_record_move *move) {
       !splits_or_joins(move, 1) || type->size_bytes > MAX_SECTIONED_RECORD_BYTES)
     return false;
   for (int64_t field = 0; field < type->field_count; field++)
-    if (field_start(type, field + 1) - field_start(type, field) > MAX_BATCHED_RECORD_BYTES)
+    if (pit_field_start(type, field + 1) - pit_field_start(type, field) > MAX_BATCHED_RECORD_BYTES)
       return false;
   return true;
 }
@@ -167,9 +166,8 @@ static bool goes_by_sections(const pit_record_move *move) {
 static bool has_narrow_words(const pit_record_type *type) {
   int64_t words = 0;
   for (const pit_field *field = type->fields; field < type->fields + type->field_count; field++) {
-    const int64_t size_bytes = pit_field_bytes(field);
-    words += size_bytes >> __builtin_ctzll((uint64_t)(size_bytes | field->offset_bytes |
-                                                      type->size_bytes | PIT_CHUNK_BYTES));
+    const pit_record_part part = {field->offset_bytes, pit_field_bytes(field)};
+    words += part.size_bytes / word_bytes_of(part, type->size_bytes);
   }
   return 5 * words > 2 * type->size_bytes;
 }

@@ -20,6 +20,11 @@ static inline int64_t pit_field_bytes(const pit_field *field) {
   return pit_shape_count(&field->shape) * PIT_DTYPE_BYTES(field->dtype);
 }
 
+/* Where a field begins, or after the last one, where the struct ends. */
+static inline int64_t pit_field_start(const pit_record_type *type, int64_t field) {
+  return field < type->field_count ? type->fields[field].offset_bytes : type->size_bytes;
+}
+
 static inline bool pit_holds_structs(pit_record_side side) { return side.tile_shift == 0; }
 
 /* The side whose records are `first` and on, in a block of `capacity` records. */

@@ -28,8 +28,7 @@ static char *structs_of(const pit_record_move *move) {
 
 /* A field goes with the padding after it, and the first also with that before it. */
 static int64_t start_of(const pit_record_type *type, int64_t field) {
-  if (field == type->field_count) return type->size_bytes;
-  return field == 0 ? 0 : type->fields[field].offset_bytes;
+  return field == 0 ? 0 : pit_field_start(type, field);
 }
 
 static int64_t widest_field_bytes(const pit_record_type *type) {
