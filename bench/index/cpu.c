@@ -20,7 +20,7 @@
   }                                                                                                \
   static void name##_hand(void *context) {                                                         \
     const case_arrays *arrays = context;                                                           \
-    name##_loops(arrays->expected.data, arrays->in.data, geometry_of(&arrays->in));                \
+    name##_loops(arrays->found.data, arrays->in.data, geometry_of(&arrays->in));                \
   }                                                                                                \
   static void name##_ours(void *context) {                                                         \
     const case_arrays *arrays = context;                                                           \
@@ -42,8 +42,10 @@ static void compare(const char *title, pit_dims shape, bench_call hand, bench_ca
   pit_dims halo = PIT_DIMS(1, 1, 1);
   halo.rank = shape.rank;
   case_arrays arrays = arrays_create(PIT_HOST, shape, halo);
-  arrays_poison(&arrays);
+  /* Both write the same array, since how its pages share the cache changes the time. */
   const double hand_seconds = bench_clock_seconds(hand, &arrays, repeats);
+  PIT_CHECK(pit_copy(&arrays.expected, &arrays.found, NULL));
+  arrays_poison(&arrays);
   const double our_seconds = bench_clock_seconds(ours, &arrays, repeats);
   arrays_check(&arrays, title, BENCH_NDPITCH);
   bench_record("host-index", title, "hand-written", hand_seconds, arrays.traffic_bytes);
