@@ -13,6 +13,7 @@ enum {
   /* Less work than this does not pay for waking a thread. */
   TASK_BYTES = 256 << 10,
   TASK_GROUPS = 8,
+  SMALL_TILE_RECORDS = 8,
   FEWEST_TASKS = 64,
   TASK_INDICES = TASK_BYTES / sizeof(int64_t)
 };
@@ -45,8 +46,27 @@ static inline column column_from(const pit_record_side *side, int64_t first, int
                   side->tile_shift == 0 ? record_bytes : part.size_bytes};
 }
 
-/* Inlined, so that a constant size becomes one load and one store. The sides come by value, where
- * the stores cannot change them. */
+/* The same of every `period`-th record, a multiple of the side's tile. */
+static inline column lane_from(const pit_record_side *side, int64_t first, int64_t period,
+                               int64_t record_bytes, pit_record_part part) {
+  return (column){pit_field_address(side, record_bytes, part.offset_bytes, part.size_bytes, first),
+                  period * (side->tile_shift == PIT_ONE_TILE ? part.size_bytes : record_bytes)};
+}
+
+static int64_t period_of(const pit_record_side *side) {
+  return is_tiled(side) ? side->tile_records : 1;
+}
+
+/* These two are inlined, so that a constant size becomes one load and one store. */
+static inline __attribute__((always_inline)) void move_strided(column to, column from,
+                                                               int64_t count, int64_t size_bytes) {
+#pragma GCC unroll 4
+  for (int64_t place = 0; place < count; place++)
+    memcpy(to.base + place * to.stride_bytes, from.base + place * from.stride_bytes,
+           (size_t)size_bytes);
+}
+
+/* The sides come by value, where the stores cannot change them. */
 static inline __attribute__((always_inline)) void
 move_sized(pit_record_side dst, pit_record_side src, int64_t count, int64_t record_bytes,
            int64_t offset_bytes, int64_t size_bytes) {
@@ -59,17 +79,22 @@ move_sized(pit_record_side dst, pit_record_side src, int64_t count, int64_t reco
     return;
   }
   pit_record_part part = {offset_bytes, size_bytes};
+  /* Small tiles make longer loops across them than within them. */
+  const int64_t period = pit_max(period_of(&dst), period_of(&src));
+  if (period > 1 && period <= SMALL_TILE_RECORDS && period * period < count) {
+    for (int64_t lane = 0; lane < period; lane++)
+      move_strided(lane_from(&dst, dst.first + lane, period, record_bytes, part),
+                   lane_from(&src, src.first + lane, period, record_bytes, part),
+                   pit_ceil_div(count - lane, period), size_bytes);
+    return;
+  }
   for (int64_t done = 0, stretch; (stretch = count - done) > 0; done += stretch) {
     column to = column_from(&dst, dst.first + done, &stretch, record_bytes, part);
     column from = column_from(&src, src.first + done, &stretch, record_bytes, part);
-    if (to.stride_bytes == size_bytes && from.stride_bytes == size_bytes) {
+    if (to.stride_bytes == size_bytes && from.stride_bytes == size_bytes)
       memcpy(to.base, from.base, (size_t)(stretch * size_bytes));
-      continue;
-    }
-#pragma GCC unroll 4
-    for (int64_t place = 0; place < stretch; place++)
-      memcpy(to.base + place * to.stride_bytes, from.base + place * from.stride_bytes,
-             (size_t)size_bytes);
+    else
+      move_strided(to, from, stretch, size_bytes);
   }
 }
 
@@ -81,6 +106,7 @@ static void move_part(const pit_record_move *move, pit_record_part part, int64_t
   switch (part.size_bytes) {
   case 1: move_sized(dst, src, count, record_bytes, part.offset_bytes, 1); break;
   case 2: move_sized(dst, src, count, record_bytes, part.offset_bytes, 2); break;
+  case 3: move_sized(dst, src, count, record_bytes, part.offset_bytes, 3); break;
   case 4: move_sized(dst, src, count, record_bytes, part.offset_bytes, 4); break;
   case 8: move_sized(dst, src, count, record_bytes, part.offset_bytes, 8); break;
   case 12: move_sized(dst, src, count, record_bytes, part.offset_bytes, 12); break;
