@@ -57,14 +57,12 @@ PIT_INLINE void pit_copy_slot_by_bytes(const pit_slot *slot, bool as_truths) {
 }
 
 /* Rows, their addresses and their strides are multiples of `grain`, 1 or 4. */
-PIT_INLINE void pit_move_chunks(const pit_rows *rows, const pit_walk_axis *axes, pit_thread at,
-                                int grain, bool as_truths) {
-  pit_slot slots[PIT_MOST_SLOTS];
+PIT_INLINE void pit_copy_slots(const pit_slot *slots, int count, pit_span span, int grain,
+                               bool as_truths) {
   pit_window windows[PIT_MOST_SLOTS];
-  const int count = pit_find_slots(slots, rows, axes, at, PIT_CHUNK_BYTES, grain);
   PIT_UNROLL
   for (int mine = 0; mine < count; mine++)
-    windows[mine] = pit_load_window(&slots[mine], rows->src_span, grain);
+    windows[mine] = pit_load_window(&slots[mine], span, grain);
   PIT_UNROLL
   for (int mine = 0; mine < count; mine++) {
     const pit_window *window = &windows[mine];
@@ -77,6 +75,13 @@ PIT_INLINE void pit_move_chunks(const pit_rows *rows, const pit_walk_axis *axes,
     else if (slots[mine].live)
       pit_copy_slot_by_bytes(&slots[mine], as_truths);
   }
+}
+
+PIT_INLINE void pit_move_chunks(const pit_rows *rows, const pit_walk_axis *axes, pit_thread at,
+                                int grain, bool as_truths) {
+  pit_slot slots[PIT_MOST_SLOTS];
+  const int count = pit_find_slots(slots, rows, axes, at, PIT_CHUNK_BYTES, grain);
+  pit_copy_slots(slots, count, rows->src_span, grain, as_truths);
 }
 
 PIT_INLINE void pit_copy_chunks(const pit_rows *rows, const pit_walk_axis *axes, pit_thread at,

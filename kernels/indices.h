@@ -98,7 +98,7 @@ PIT_INLINE void pit_check_block(const pit_index_check *check, int64_t first, uin
     for (uint32_t mine = 0; mine < PIT_WORDS_IN_FLIGHT; mine++)
       places[mine] =
           place + mine * PIT_CHECK_THREADS < count ? place + mine * PIT_CHECK_THREADS : place;
-    pit_record_numbers(indices, &side, first, places);
+    pit_record_numbers(indices, &side, first, places, PIT_WORDS_IN_FLIGHT);
     PIT_UNROLL
     for (uint32_t mine = 0; mine < PIT_WORDS_IN_FLIGHT; mine++) {
       if (mine > 0 && places[mine] == place) continue;

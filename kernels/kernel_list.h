@@ -12,6 +12,7 @@
 #include "inversion.h"
 #include "record_batches.h"
 #include "record_lists.h"
+#include "record_rows.h"
 #include "reduce.h"
 #include "short_rows.h"
 #include "surfaces.h"
@@ -20,6 +21,7 @@
 #include "tile_twins.h"
 #include "weave_join.h"
 #include "weave_split.h"
+#include "wide_records.h"
 
 /* One kernel for each of 1, 2, 4, 8 and 16 bytes, in that order. */
 #define PIT_KERNELS_BY_SIZE(X, name, Arguments, body)                                              \
@@ -80,12 +82,15 @@
   X(SHORT_ROWS_F32, pit_reduce_arguments, pit_short_rows_body, PIT_F32)                            \
   X(SHORT_ROWS_F64, pit_reduce_arguments, pit_short_rows_body, PIT_F64)                            \
   X(RECORDS, pit_records_arguments, pit_records_body, 0)                                           \
+  X(RECORD_ROWS, pit_records_arguments, pit_record_rows_body, 0)                                   \
   X(GATHER_RECORDS, pit_records_arguments, pit_record_list_body, false)                            \
   X(SCATTER_RECORDS, pit_records_arguments, pit_record_list_body, true)                            \
   X(SPLIT_RECORDS, pit_records_arguments, pit_record_batch_body, true)                             \
   X(JOIN_RECORDS, pit_records_arguments, pit_record_batch_body, false)                             \
   X(SPLIT_SECTIONS, pit_records_arguments, pit_record_section_body, true)                          \
   X(JOIN_SECTIONS, pit_records_arguments, pit_record_section_body, false)                          \
+  X(SPLIT_WIDE_RECORDS, pit_wide_arguments, pit_wide_records_body, true)                           \
+  X(JOIN_WIDE_RECORDS, pit_wide_arguments, pit_wide_records_body, false)                           \
   X(WEAVE_SPLIT, pit_weave_arguments, pit_weave_split_body, 0)                                     \
   X(WEAVE_JOIN, pit_weave_arguments, pit_weave_join_body, 0)                                       \
   X(CHECK_INDICES, pit_index_check, pit_indices_body, 0)                                           \

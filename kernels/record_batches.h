@@ -43,26 +43,32 @@ PIT_INLINE unsigned char *pit_swizzled(pit_thread at, uint32_t byte) {
 /* Whether a word can be fetched past the registers. */
 PIT_INLINE bool pit_fetches_ahead(int word_bytes) { return word_bytes >= 4; }
 
-PIT_INLINE void pit_pass_structs(const pit_records_arguments *move, const pit_record_batch *batch,
-                                 pit_thread at, bool splits) {
-  const pit_row_parts parts = pit_split_row(batch->structs, batch->records * move->record_bytes);
+PIT_INLINE unsigned char *pit_held_struct_byte(const char *structs, uint32_t byte, pit_thread at,
+                                               bool swizzles) {
+  byte += pit_low_bits(structs, PIT_CHUNK_BYTES - 1);
+  return swizzles ? pit_swizzled(at, byte) : at.shared + byte;
+}
+
+PIT_INLINE void pit_pass_structs(char *structs, uint32_t size_bytes, pit_thread at, bool splits,
+                                 bool swizzles) {
+  const pit_row_parts parts = pit_split_row(structs, size_bytes);
   const uint32_t stop = (uint32_t)(parts.head_bytes + parts.body_bytes);
   PIT_NO_UNROLL
   for (uint32_t byte = (uint32_t)parts.head_bytes + at.thread * PIT_CHUNK_BYTES; byte < stop;
        byte += at.threads * PIT_CHUNK_BYTES) {
-    unsigned char *shared = pit_swizzled(at, batch->skew_bytes + byte);
+    unsigned char *shared = pit_held_struct_byte(structs, byte, at, swizzles);
     if (splits)
-      pit_fetch(shared, batch->structs + byte);
+      pit_fetch(shared, structs + byte);
     else
-      pit_store(batch->structs + byte, pit_read(shared, PIT_CHUNK_BYTES), PIT_CHUNK_BYTES);
+      pit_store(structs + byte, pit_read(shared, PIT_CHUNK_BYTES), PIT_CHUNK_BYTES);
   }
   if ((int32_t)at.thread >= parts.edge_bytes) return;
   uint32_t byte = (uint32_t)pit_edge_place(parts, (int32_t)at.thread);
-  unsigned char *shared = pit_swizzled(at, batch->skew_bytes + byte);
+  unsigned char *shared = pit_held_struct_byte(structs, byte, at, swizzles);
   if (splits)
-    pit_write_shared(shared, pit_load(batch->structs + byte, 1), 1);
+    pit_write_shared(shared, pit_load(structs + byte, 1), 1);
   else
-    pit_store(batch->structs + byte, pit_read(shared, 1), 1);
+    pit_store(structs + byte, pit_read(shared, 1), 1);
 }
 
 /* A batch's share of one column, in terms that need only 32 bits for each word. */
@@ -163,7 +169,7 @@ PIT_INLINE bool pit_record_batch_body(const pit_records_arguments *move, pit_thr
   const pit_held_fields held = {0, move->column_count, 1, 0, move->record_bytes};
   const bool loads = phase == 0;
   if (loads == (bool)splits)
-    pit_pass_structs(move, &batch, at, splits);
+    pit_pass_structs(batch.structs, batch.records * move->record_bytes, at, splits, true);
   else
     pit_pass_columns(move, &batch, held, at, splits);
   if (loads) pit_await_fetches();

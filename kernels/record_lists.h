@@ -54,7 +54,8 @@ PIT_INLINE void pit_list_records(pit_record_list *list, const pit_records_argume
     const uint32_t place = at.thread + mine * PIT_LIST_THREADS;
     places[mine] = start + place < move->count ? place : 0;
   }
-  pit_record_numbers(numbers, scatters ? &move->dst : &move->src, start, places);
+  pit_record_numbers(numbers, scatters ? &move->dst : &move->src, start, places,
+                     PIT_WORDS_IN_FLIGHT);
   PIT_UNROLL
   for (uint32_t mine = 0; mine < PIT_WORDS_IN_FLIGHT; mine++) {
     const uint32_t place = at.thread + mine * PIT_LIST_THREADS;
@@ -92,8 +93,8 @@ PIT_INLINE pit_listed_column pit_listed_side(const pit_records_arguments *move,
                                              int word_bytes) {
   const pit_listed_column listed = {
       side->block + column->offset_bytes * side->tile_records, side->tile_shift % 32,
-      (uint32_t)side->tile_records *
-          ((move->record_bytes - column->size_bytes) / (uint32_t)word_bytes)};
+      (uint32_t)((uint64_t)side->tile_records * (move->record_bytes - column->size_bytes) /
+                 (uint32_t)word_bytes)};
   return listed;
 }
 

@@ -51,17 +51,30 @@ typedef struct {
   uint32_t tile_shift; /* takes a record's number to its tile's */
 } pit_record_side;
 
+/* The side's records are all below this. */
+PIT_INLINE int64_t pit_records_reached(const pit_record_side *side, int64_t count) {
+  return side->indices.at ? side->indices.limit : side->first + count;
+}
+
 typedef struct {
   uint32_t offset_bytes, size_bytes;
-  uint32_t multiplier; /* This and `shift` divide by its words. */
+  uint32_t multiplier; /* This and `shift` divide by its slots. */
   uint16_t shift;
-  uint16_t word_shift; /* The field moves in words of 1 << word_shift bytes. */
+  uint8_t word_shift; /* The field moves in words of 1 << word_shift bytes. */
+  uint8_t edge_slots; /* It has a slot for each word, and these too if it moves as a row. */
 } pit_column;
 
+/* Of a field that does not move as a row. */
 PIT_INLINE pit_divisor32 pit_column_words(const pit_column *column) {
   const pit_divisor32 words = {column->size_bytes >> column->word_shift, column->multiplier,
                                column->shift};
   return words;
+}
+
+PIT_INLINE pit_divisor32 pit_column_slots(const pit_column *column) {
+  pit_divisor32 slots = pit_column_words(column);
+  slots.value += column->edge_slots;
+  return slots;
 }
 
 typedef struct {
@@ -112,20 +125,19 @@ PIT_INLINE void pit_prefetch_indices(const pit_index_list *list, int64_t start, 
  * indices, so all are in flight together. */
 PIT_INLINE void pit_record_numbers(int64_t numbers[PIT_WORDS_IN_FLIGHT],
                                    const pit_record_side *side, int64_t start,
-                                   const uint32_t places[PIT_WORDS_IN_FLIGHT]) {
+                                   const uint32_t places[PIT_WORDS_IN_FLIGHT], int count) {
   const pit_index_list narrow = {side->indices.at, 4, false, 0},
                        wide = {side->indices.at, 8, false, 0};
   if (!side->indices.at) {
     PIT_UNROLL
-    for (int mine = 0; mine < PIT_WORDS_IN_FLIGHT; mine++)
-      numbers[mine] = side->first + start + places[mine];
+    for (int mine = 0; mine < count; mine++) numbers[mine] = side->first + start + places[mine];
   } else if (side->indices.size_bytes == 4) {
     PIT_UNROLL
-    for (int mine = 0; mine < PIT_WORDS_IN_FLIGHT; mine++)
+    for (int mine = 0; mine < count; mine++)
       numbers[mine] = pit_load_index(&narrow, start + places[mine]);
   } else {
     PIT_UNROLL
-    for (int mine = 0; mine < PIT_WORDS_IN_FLIGHT; mine++)
+    for (int mine = 0; mine < count; mine++)
       numbers[mine] = pit_load_index(&wide, start + places[mine]);
   }
 }
@@ -149,11 +161,27 @@ PIT_INLINE char *pit_column_address(const pit_records_arguments *move, const pit
     break;                                                                                         \
   }
 
-PIT_INLINE void pit_move_group(const pit_records_arguments *move, const pit_column *column,
-                               int64_t start, pit_thread at, int word_bytes) {
-  int64_t left = move->count - start;
-  uint32_t words = (left < move->block_records ? (uint32_t)left : move->block_records) *
-                   pit_column_words(column).value;
+/* What a block moves: one column of some records. */
+typedef struct {
+  const pit_column *column;
+  int64_t start;
+  uint32_t records;
+} pit_record_group;
+
+PIT_INLINE pit_record_group pit_find_group(const pit_records_arguments *move, pit_thread at) {
+  uint32_t rest = at.block, digit = pit_split32(&rest, move->block_digit);
+  const int64_t start = (int64_t)(move->column_by_column ? digit : rest) * move->block_records;
+  const int64_t left = move->count - start;
+  const pit_record_group group = {&move->columns[move->column_by_column ? rest : digit], start,
+                                  left < move->block_records ? (uint32_t)left
+                                                             : move->block_records};
+  return group;
+}
+
+PIT_INLINE void pit_move_group(const pit_records_arguments *move, const pit_record_group *group,
+                               pit_thread at, int word_bytes) {
+  const pit_column *column = group->column;
+  const uint32_t words = group->records * pit_column_words(column).value;
   PIT_NO_UNROLL
   for (uint32_t first = at.thread; first < words; first += PIT_WORDS_IN_FLIGHT * at.threads) {
     pit_chunk values[PIT_WORDS_IN_FLIGHT];
@@ -166,12 +194,12 @@ PIT_INLINE void pit_move_group(const pit_records_arguments *move, const pit_colu
       places[mine] = word < words ? word : first;
       bytes[mine] = pit_split32(&places[mine], pit_column_words(column)) * (uint32_t)word_bytes;
     }
-    pit_record_numbers(numbers, &move->src, start, places);
+    pit_record_numbers(numbers, &move->src, group->start, places, PIT_WORDS_IN_FLIGHT);
     PIT_UNROLL
     for (uint32_t mine = 0; mine < PIT_WORDS_IN_FLIGHT; mine++)
       values[mine] = pit_load(
           pit_column_address(move, &move->src, column, numbers[mine]) + bytes[mine], word_bytes);
-    pit_record_numbers(numbers, &move->dst, start, places);
+    pit_record_numbers(numbers, &move->dst, group->start, places, PIT_WORDS_IN_FLIGHT);
     PIT_UNROLL
     for (uint32_t mine = 0; mine < PIT_WORDS_IN_FLIGHT; mine++)
       if (first + mine * at.threads < words)
@@ -184,10 +212,8 @@ PIT_INLINE bool pit_records_body(const pit_records_arguments *move, pit_thread a
                                  int variant) {
   (void)phase, (void)variant;
   if (pit_is_called_off(move)) return false;
-  uint32_t rest = at.block, digit = pit_split32(&rest, move->block_digit);
-  const pit_column *column = &move->columns[move->column_by_column ? rest : digit];
-  int64_t start = (int64_t)(move->column_by_column ? digit : rest) * move->block_records;
-  PIT_WITH_WORD_BYTES(column, pit_move_group(move, column, start, at, word_bytes))
+  const pit_record_group group = pit_find_group(move, at);
+  PIT_WITH_WORD_BYTES(group.column, pit_move_group(move, &group, at, word_bytes))
   return false;
 }
 

@@ -42,13 +42,14 @@ typedef struct {
   bool live, edge;
 } pit_slot;
 
-PIT_INLINE void pit_place_slot(pit_slot *slot, const pit_rows *rows, const char *row,
-                               uint32_t column, int vector_bytes, int unit_bytes) {
+PIT_INLINE void pit_place_slot(pit_slot *slot, const char *row, int64_t run_bytes,
+                               uint32_t edge_slots, uint32_t column, int vector_bytes,
+                               int unit_bytes) {
   slot->edge = false;
   slot->start = (int64_t)column * vector_bytes;
   if (vector_bytes == unit_bytes) return;
-  pit_row_parts parts = pit_split_row(row, rows->run_bytes);
-  slot->edge = column < rows->edge_slots;
+  pit_row_parts parts = pit_split_row(row, run_bytes);
+  slot->edge = column < edge_slots;
   if (slot->edge) {
     /* Fills take aligned words even of rows that start inside one. */
     int32_t skew = unit_bytes == 4 ? (int32_t)pit_low_bits(row, 3) : 0;
@@ -56,7 +57,7 @@ PIT_INLINE void pit_place_slot(pit_slot *slot, const pit_rows *rows, const char 
     slot->live = slot->live && edge_byte < parts.edge_bytes;
     slot->start = pit_edge_place(parts, edge_byte);
   } else {
-    int64_t body_byte = (int64_t)(column - rows->edge_slots) * vector_bytes;
+    int64_t body_byte = (int64_t)(column - edge_slots) * vector_bytes;
     slot->live = slot->live && body_byte < parts.body_bytes;
     slot->start = parts.head_bytes + body_byte;
   }
@@ -86,7 +87,8 @@ PIT_INLINE int pit_find_slots(pit_slot slots[PIT_MOST_SLOTS], const pit_rows *ro
   for (int mine = 0; mine < count; mine++) {
     pit_slot *slot = &slots[mine];
     char *row = rows->dst + offsets[mine].dst;
-    pit_place_slot(slot, rows, row, columns[mine], vector_bytes, unit_bytes);
+    pit_place_slot(slot, row, rows->run_bytes, rows->edge_slots, columns[mine], vector_bytes,
+                   unit_bytes);
     slot->dst = row + slot->start;
     if (rows->prefetches && slot->live && slot->edge) pit_prefetch(slot->dst);
     slot->src_row = rows->src + offsets[mine].src;

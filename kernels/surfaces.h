@@ -91,7 +91,8 @@ PIT_INLINE pit_texel_place pit_find_texels(pit_slot *slot, const pit_surface_arg
   slot->live = slot->live && row < copy->height;
   char *memory = copy->rows.dst;
   if (memory && slot->live) memory += plane * copy->plane_stride + row * copy->row_stride;
-  pit_place_slot(slot, &copy->rows, writes_surface ? NULL : memory, column, PIT_CHUNK_BYTES, grain);
+  pit_place_slot(slot, writes_surface ? NULL : memory, copy->rows.run_bytes, copy->rows.edge_slots,
+                 column, PIT_CHUNK_BYTES, grain);
   slot->src_row = memory;
   if (!writes_surface && slot->live) slot->dst = memory + slot->start;
   const pit_texel_place place = {(int32_t)slot->start, (int32_t)(copy->first_row + row),

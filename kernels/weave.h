@@ -7,16 +7,17 @@
 #ifndef PIT_KERNELS_WEAVE_H
 #define PIT_KERNELS_WEAVE_H
 
+#include "array/convert.h"
 #include "records.h"
 
 /* As much as fits the 4 KiB of parameters that every driver takes. */
-enum { PIT_WEAVE_SECTIONS = 64, PIT_MAP_WORDS = 408 };
+enum { PIT_WEAVE_SECTIONS = 64, PIT_MAP_WORDS = 360 };
 
 /* A block writes one section, some neighbouring fields, of a batch of records. It holds those
  * fields, and in a join a few before them, which may be the last of the struct before. */
 typedef struct {
-  uint16_t start, size_bytes;
-  uint16_t held_start, held_bytes;
+  uint32_t start, held_start;
+  uint16_t size_bytes, held_bytes;
   uint16_t first_bit; /* of its held bytes, in the maps */
 } pit_section;
 
@@ -29,6 +30,7 @@ typedef struct {
   uint32_t batch_shift;          /* A batch has 1 << batch_shift records. */
   uint32_t run_shift;            /* The same for a run: records that adjoin in a column. */
   uint32_t turn_records;         /* a multiple of 4 */
+  uint32_t fetch_records;        /* A join fetches so many at a time: one run, or several. */
   uint32_t table_bytes;          /* Shared memory starts with the field of each held byte. */
   pit_divisor32 record_bytes, section_count;
   pit_divisor32 row_bytes;   /* at least the size of any section */
@@ -74,13 +76,7 @@ PIT_INLINE pit_held_field pit_field_at(pit_thread at, uint32_t place) {
   return field;
 }
 
-PIT_INLINE uint32_t pit_top_bit(uint32_t word) {
-#ifdef __CUDA_ARCH__
-  return 31 - (uint32_t)__clz((int)word);
-#else
-  return 31 - (uint32_t)__builtin_clz(word);
-#endif
-}
+PIT_INLINE uint32_t pit_top_bit(uint32_t word) { return 63 - (uint32_t)pit_leading_zeros(word); }
 
 PIT_INLINE uint32_t pit_set_bit_up_to(const uint32_t *map, uint32_t bit) {
   uint32_t word = bit / 32, bits = map[word] & ~(~1u << bit % 32);

@@ -9,27 +9,33 @@ PIT_INLINE uint32_t pit_held_column(const pit_weave_arguments *weave, uint32_t p
   return (place << weave->batch_shift) + place / 4 * PIT_CHUNK_BYTES;
 }
 
-/* A table has room for a whole number of words, so the last may reach past the move's records. */
+/* A table has room for a whole number of words, so the last may reach past the move's records.
+ * Unless a batch is one run, a thread fetches the same word of several. */
 PIT_INLINE void pit_fetch_columns(const pit_weave_arguments *weave, const pit_weave_block *block,
-                                  pit_thread at, uint32_t word_bytes) {
-  const uint32_t records = 1u << weave->batch_shift, run_records = 1u << weave->run_shift;
+                                  pit_thread at, uint32_t word_bytes, bool is_one_run) {
+  const uint32_t records = weave->fetch_records, run_records = 1u << weave->run_shift;
   PIT_NO_UNROLL
   for (uint32_t byte = at.thread * word_bytes; byte < weave->pitch_bytes.value * records;
        byte += at.threads * word_bytes) {
     uint32_t runs = byte >> weave->run_shift;
-    const uint32_t place = pit_split32(&runs, weave->pitch_bytes), run = runs * run_records;
+    const uint32_t place = is_one_run ? runs : pit_split32(&runs, weave->pitch_bytes);
     if (place >= block->section.held_bytes) continue;
     const pit_held_field field = pit_field_at(at, place);
+    const uint32_t run = is_one_run ? 0 : runs * run_records;
     const uint32_t in_run = (place - field.place) * run_records + (byte & (run_records - 1));
-    const uint32_t in_column = run * field.size_bytes + in_run;
-    if (in_column >= block->to * field.size_bytes) continue;
-    unsigned char *held = block->held + pit_held_column(weave, field.place) + in_column;
+    unsigned char *column = block->held + pit_held_column(weave, field.place);
     const char *address =
         pit_column_of_block(weave, block, field) + (run * weave->record_bytes.value + in_run);
-    if (word_bytes == PIT_CHUNK_BYTES)
-      pit_fetch(held, address);
-    else
-      pit_fetch_word(held, address, (int)word_bytes);
+    PIT_NO_UNROLL
+    for (uint32_t in_column = run * field.size_bytes + in_run;
+         in_column < block->to * field.size_bytes;
+         in_column += records * field.size_bytes, address += records * weave->record_bytes.value) {
+      if (word_bytes == PIT_CHUNK_BYTES)
+        pit_fetch(column + in_column, address);
+      else
+        pit_fetch_word(column + in_column, address, (int)word_bytes);
+      if (is_one_run) break;
+    }
   }
 }
 
@@ -87,12 +93,14 @@ PIT_INLINE bool pit_weave_join_body(const pit_weave_arguments *weave, pit_thread
   if (phase == 0) {
     pit_list_fields(weave, block.section, at);
   } else if (phase == 1) {
-    if (weave->run_shift == 2)
-      pit_fetch_columns(weave, &block, at, 4);
+    if (weave->run_shift == weave->batch_shift)
+      pit_fetch_columns(weave, &block, at, PIT_CHUNK_BYTES, true);
+    else if (weave->run_shift == 2)
+      pit_fetch_columns(weave, &block, at, 4, false);
     else if (weave->run_shift == 3)
-      pit_fetch_columns(weave, &block, at, 8);
+      pit_fetch_columns(weave, &block, at, 8, false);
     else
-      pit_fetch_columns(weave, &block, at, PIT_CHUNK_BYTES);
+      pit_fetch_columns(weave, &block, at, PIT_CHUNK_BYTES, false);
     pit_await_fetches();
   } else {
     pit_weave_structs(weave, &block, at);

@@ -3,6 +3,7 @@
 #include "device/peek.h"
 #include "host/records.h"
 #include "plan/limits.h"
+#include "plan/records.h"
 
 #include <ndpitch/copy.h>
 #include <ndpitch/views.h>

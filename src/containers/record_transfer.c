@@ -4,6 +4,7 @@
 #include "host/records.h"
 #include "ops/run.h"
 #include "plan/limits.h"
+#include "plan/records.h"
 
 #include <ndpitch/copy.h>
 #include <ndpitch/views.h>

@@ -1,5 +1,7 @@
 #include "containers/record_type.h"
 
+#include "array/text.h"
+
 #include <string.h>
 
 static pit_status check_field(const pit_field *field, int64_t record_bytes) {

@@ -2,7 +2,7 @@
 #ifndef PIT_CONTAINERS_RECORD_TYPE_H
 #define PIT_CONTAINERS_RECORD_TYPE_H
 
-#include "plan/records.h"
+#include "plan/record_move.h"
 
 /* Checks `type` and copies it, names included, with the fields in the order of their offsets. */
 pit_status pit_record_type_copy(pit_record_type *out, const pit_record_type *type);

@@ -1,6 +1,6 @@
 #include "io/npy_header.h"
 
-#include "plan/records.h"
+#include "plan/record_move.h"
 
 #include <iconv.h>
 #include <ndpitch/npy.h>

@@ -30,6 +30,7 @@ typedef struct {
     pit_halo_arguments halo;
     pit_reduce_arguments reduce;
     pit_records_arguments records;
+    pit_wide_arguments wide;
     pit_weave_arguments weave;
     pit_index_check check;
     pit_index_inversion inversion;

@@ -10,6 +10,7 @@ typedef struct {
   int64_t tile_bytes;          /* Below this, choosing a tile takes longer than it saves. */
   int64_t batch_bytes;         /* Copies up to this size share launches. */
   int64_t inverted_bytes;      /* Below this, a scatter is not worth turning into a gather. */
+  int64_t bundled_records;     /* Fewer would be too few bundles to fill a GPU. */
   int64_t scratch_piece_bytes; /* Pieces of a copy that goes through scratch memory. */
   int64_t staging_piece_bytes; /* Pieces of a transfer; at most PIT_LARGE_CHUNK_BYTES. */
   int64_t unstaged_bytes;      /* Dense transfers up to this size are left to CUDA. */

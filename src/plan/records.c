@@ -1,42 +1,27 @@
 #include "plan/records.h"
 
 #include "plan/limits.h"
+#include "plan/record_way.h"
 #include "plan/weave.h"
+#include "plan/wide_records.h"
 
 enum {
-  /* The smallest batch then fits the shared memory that needs no asking. */
-  MAX_BATCHED_RECORD_BYTES = 1024,
   /* Small batches overlap best, but each column must be worth starting. */
   BATCH_BYTES_PER_COLUMN = 1 << 10,
   MIN_BATCH_BYTES = 4 << 10,
   MAX_BATCH_BYTES = 16 << 10,
   BATCH_THREADS = 2 * PIT_SECTOR_BYTES, /* one for each byte of a batch's ragged ends */
-  FEW_FIELDS = 16,                      /* Structs with more go by sections, or are woven. */
   SECTION_THREADS = 256,
   /* A block of a large move holds this many records of its section, within these sizes. */
   SECTION_RECORDS = 128,
   MIN_SECTIONS_BYTES = 32 << 10,
   MAX_SECTIONS_BYTES = 47 << 10,
-  SECTION_BYTES = 128,
-  ONE_LAUNCH_BYTES = PIT_LAUNCH_SECTIONS * SECTION_BYTES * 3 / 4,
   /* Where its ends are written as partial sectors, a section is wider, and a block has fewer. */
   RAGGED_SECTION_BYTES = MAX_SECTIONS_BYTES / (SECTION_RECORDS * 3 / 4),
-  /* Offsets within a tile have 32 bits. */
-  MAX_SECTIONED_RECORD_BYTES = INT32_MAX / PIT_MAX_TILE_RECORDS,
   DIRECT_THREADS = 256,
   BLOCKS_WANTED = 2048,
   GROUP_WORDS = DIRECT_THREADS * PIT_WORDS_IN_FLIGHT
 };
-
-pit_record_side pit_record_side_of(void *block, int64_t capacity, pit_record_layout layout,
-                                   int64_t first) {
-  bool one_tile = layout == PIT_SOA;
-  return (pit_record_side){.block = block,
-                           .first = first,
-                           .tile_records = one_tile ? capacity : layout,
-                           .tile_shift =
-                               one_tile ? PIT_ONE_TILE : (uint32_t)__builtin_ctz((uint32_t)layout)};
-}
 
 static pit_record_side in_bundles(pit_record_side side, int64_t bundle) {
   side.first /= bundle;
@@ -44,33 +29,6 @@ static pit_record_side in_bundles(pit_record_side side, int64_t bundle) {
   if (side.tile_shift != PIT_ONE_TILE)
     side.tile_shift -= (uint32_t)__builtin_ctzll((uint64_t)bundle);
   return side;
-}
-
-pit_record_part pit_next_part(const pit_record_move *move, int64_t *next) {
-  const pit_record_type *type = move->type;
-  bool joins = pit_holds_structs(move->dst) && pit_holds_structs(move->src);
-  if (joins && !move->keeps_padding) {
-    *next = type->field_count;
-    return (pit_record_part){0, type->size_bytes};
-  }
-  pit_record_part part = {type->fields[*next].offset_bytes, 0};
-  do {
-    part.size_bytes += pit_field_bytes(&type->fields[(*next)++]);
-  } while (joins && *next < type->field_count &&
-           type->fields[*next].offset_bytes == part.offset_bytes + part.size_bytes);
-  return part;
-}
-
-/* The widest word that fits a part, and whatever else has a bit in `shared_bits`. */
-static int64_t word_bytes_of(pit_record_part part, int64_t shared_bits) {
-  return pit_alignment(shared_bits | part.offset_bytes | part.size_bytes, PIT_CHUNK_BYTES);
-}
-
-static pit_column column_of(pit_record_part part, int64_t shared_bits) {
-  const int64_t word_bytes = word_bytes_of(part, shared_bits);
-  const pit_divisor32 words = pit_radix_of(part.size_bytes / word_bytes);
-  return (pit_column){(uint32_t)part.offset_bytes, (uint32_t)part.size_bytes, words.multiplier,
-                      (uint16_t)words.shift, (uint16_t)__builtin_ctzll((uint64_t)word_bytes)};
 }
 
 static int64_t bits_of_blocks(const pit_record_move *move) {
@@ -82,12 +40,16 @@ static int64_t bits_of_blocks(const pit_record_move *move) {
 static void list_columns(pit_records_arguments *arguments, const pit_record_move *move,
                          int64_t *next, int64_t bundle) {
   arguments->record_bytes = (uint32_t)(move->type->size_bytes * bundle);
-  int64_t shared_bits = arguments->record_bytes | bits_of_blocks(move);
+  /* Columns and tiles start at multiples of this, times an offset or the record's size. */
+  const int64_t grain =
+      pit_alignment(move->dst.tile_records | move->src.tile_records, PIT_CHUNK_BYTES);
   arguments->column_count = 0;
   while (*next < move->type->field_count && arguments->column_count < PIT_LAUNCH_COLUMNS) {
     pit_record_part part = pit_next_part(move, next);
-    arguments->columns[arguments->column_count++] = column_of(
-        (pit_record_part){part.offset_bytes * bundle, part.size_bytes * bundle}, shared_bits);
+    const int64_t bits = (part.offset_bytes | move->type->size_bytes) * grain;
+    arguments->columns[arguments->column_count++] =
+        pit_column_of((pit_record_part){part.offset_bytes * bundle, part.size_bytes * bundle},
+                      bits | bits_of_blocks(move));
   }
 }
 
@@ -101,7 +63,7 @@ static section_range choose_sections(const pit_record_move *move) {
   const int64_t size_bytes = move->type->size_bytes,
                 bits = size_bytes | pit_address(move->dst.block);
   if (!pit_holds_structs(move->dst) || bits % PIT_SECTOR_BYTES == 0)
-    return (section_range){SECTION_BYTES * 3 / 4, 2L * SECTION_BYTES, PIT_SECTOR_BYTES};
+    return (section_range){PIT_SECTION_BYTES * 3 / 4, 2L * PIT_SECTION_BYTES, PIT_SECTOR_BYTES};
   const int64_t share_bytes = size_bytes / pit_ceil_div(size_bytes, RAGGED_SECTION_BYTES);
   return (section_range){share_bytes, share_bytes * 5 / 4, pit_alignment(bits, PIT_SECTOR_BYTES)};
 }
@@ -135,73 +97,27 @@ static void list_sections(pit_records_arguments *arguments, const pit_record_mov
     int64_t stop = end_section(type, *next, range), start_bytes = pit_field_start(type, *next);
     if (arguments->column_count + stop - *next > PIT_LAUNCH_COLUMNS) break;
     pit_column *section = &arguments->sections[arguments->section_count++];
-    *section = column_of((pit_record_part){start_bytes, pit_field_start(type, stop) - start_bytes},
-                         type->size_bytes | bits_of_blocks(move));
-    while (*next < stop)
+    *section =
+        pit_column_of((pit_record_part){start_bytes, pit_field_start(type, stop) - start_bytes},
+                      start_bytes | type->size_bytes | bits_of_blocks(move));
+    while (*next < stop) {
+      const pit_record_part part = pit_next_part(move, next);
       arguments->columns[arguments->column_count++] =
-          column_of(pit_next_part(move, next), 1 << section->word_shift);
+          pit_column_of(part, part.offset_bytes | 1 << section->word_shift);
+    }
     arguments->first_columns[arguments->section_count] = (uint8_t)arguments->column_count;
   }
-}
-
-static bool splits_or_joins(const pit_record_move *move, int64_t bundle) {
-  return pit_holds_structs(in_bundles(move->src, bundle)) !=
-             pit_holds_structs(in_bundles(move->dst, bundle)) &&
-         !move->src.indices.at && !move->dst.indices.at &&
-         !(move->keeps_padding && move->type->padding_bytes > 0);
-}
-
-static bool goes_by_sections(const pit_record_move *move) {
-  const pit_record_type *type = move->type;
-  if ((type->field_count <= FEW_FIELDS && type->size_bytes <= MAX_BATCHED_RECORD_BYTES) ||
-      !splits_or_joins(move, 1) || type->size_bytes > MAX_SECTIONED_RECORD_BYTES)
-    return false;
-  for (int64_t field = 0; field < type->field_count; field++)
-    if (pit_field_start(type, field + 1) - pit_field_start(type, field) > MAX_BATCHED_RECORD_BYTES)
-      return false;
-  return true;
-}
-
-/* Whether the fields move in words of under two and a half bytes, on average. */
-static bool has_narrow_words(const pit_record_type *type) {
-  int64_t words = 0;
-  for (const pit_field *field = type->fields; field < type->fields + type->field_count; field++) {
-    const pit_record_part part = {field->offset_bytes, pit_field_bytes(field)};
-    words += part.size_bytes / word_bytes_of(part, type->size_bytes);
-  }
-  return 5 * words > 2 * type->size_bytes;
-}
-
-/* A weave writes whole sectors of ragged tiles. It joins small tiles, and many columns, faster than
- * batches and sections do, but fetches the smallest tiles slowly. */
-static bool layout_suits_weave(const pit_record_move *move) {
-  enum { FEWEST_FETCHED_RECORDS = 8 };
-  if (pit_holds_structs(move->src)) return pit_has_ragged_tiles(move);
-  const int64_t tile_records = move->src.tile_records;
-  return tile_records >= FEWEST_FETCHED_RECORDS &&
-         (tile_records < PIT_ALIGNED_RECORDS || move->type->field_count > FEW_FIELDS);
-}
-
-/* Batches and sections cost something for each field, word and launch. A weave costs the same for
- * any byte, and takes longer to start. */
-static bool is_woven(const pit_record_move *move) {
-  const pit_record_type *type = move->type;
-  const bool has_few_fields = type->field_count <= FEW_FIELDS;
-  if (!splits_or_joins(move, 1) ||
-      (has_few_fields && move->count * type->size_bytes < pit_limits.tile_bytes))
-    return false;
-  const bool takes_launches = type->field_count > PIT_LAUNCH_COLUMNS ||
-                              (!has_few_fields && type->size_bytes > ONE_LAUNCH_BYTES);
-  return (takes_launches || layout_suits_weave(move) || has_narrow_words(type)) &&
-         pit_can_weave(move);
 }
 
 /* A bundle that is a whole tile is a struct too. Going directly is better for those, unless some
  * sectors would be written in parts. */
 static bool goes_in_batches(const pit_record_move *move, int64_t bundle) {
   const pit_record_type *type = move->type;
-  if (!splits_or_joins(move, bundle) || type->field_count > PIT_LAUNCH_COLUMNS ||
-      type->size_bytes * bundle > MAX_BATCHED_RECORD_BYTES)
+  pit_record_move bundled = *move;
+  bundled.dst = in_bundles(move->dst, bundle);
+  bundled.src = in_bundles(move->src, bundle);
+  if (!pit_splits_or_joins(&bundled) || type->field_count > PIT_LAUNCH_COLUMNS ||
+      type->size_bytes * bundle > PIT_MAX_BATCHED_BYTES)
     return false;
   int64_t size_bits = 0;
   for (int64_t field = 0; field < type->field_count; field++)
@@ -231,7 +147,7 @@ static void shape_batches(pit_launch *launch, pit_records_arguments *arguments) 
 }
 
 static void shape_sections(pit_launch *launch, pit_records_arguments *arguments) {
-  int64_t widest_bytes = SECTION_BYTES / 2;
+  int64_t widest_bytes = PIT_SECTION_BYTES / 2;
   for (int section = 0; section < arguments->section_count; section++)
     widest_bytes = pit_max(widest_bytes, arguments->sections[section].size_bytes);
   int64_t batch_bytes =
@@ -252,7 +168,7 @@ static int64_t group_records(const pit_records_arguments *arguments) {
   enum { MOST_TURNS = 16 };
   int64_t narrowest_turn = 1, widest_turns = INT32_MAX; /* both in records */
   for (uint32_t column = 0; column < arguments->column_count; column++) {
-    const pit_divisor32 words = pit_column_words(&arguments->columns[column]);
+    const pit_divisor32 words = pit_column_slots(&arguments->columns[column]);
     narrowest_turn = pit_max(narrowest_turn, pit_quotient32(GROUP_WORDS, words));
     widest_turns = pit_min(widest_turns, pit_quotient32(MOST_TURNS * GROUP_WORDS, words));
   }
@@ -262,9 +178,28 @@ static int64_t group_records(const pit_records_arguments *arguments) {
   return records >= PIT_ALIGNED_RECORDS ? records & -PIT_ALIGNED_RECORDS : pit_max(records, 1);
 }
 
+/* A field becomes a row if that halves its slots. Returns whether any is one. */
+static bool make_rows(pit_records_arguments *arguments) {
+  bool has_rows = false;
+  for (pit_column *column = arguments->columns;
+       column < arguments->columns + arguments->column_count; column++) {
+    pit_column row = *column;
+    row.edge_slots = (uint8_t)pit_most_edge_slots(1 << column->word_shift >= 4 ? 4 : 1);
+    row.word_shift = (uint8_t)__builtin_ctz(PIT_CHUNK_BYTES);
+    if (column->edge_slots == 0 &&
+        2 * pit_column_slots(&row).value <= pit_column_slots(column).value) {
+      pit_count_slots(&row);
+      *column = row;
+    }
+    has_rows |= column->edge_slots > 0;
+  }
+  return has_rows;
+}
+
 /* Where scattered records are taken from columns, or put there, one column at a time has the whole
  * cache. Elsewhere the columns of a group of records share sectors or indices, and go together. */
 static void shape_groups(pit_launch *launch, pit_records_arguments *arguments) {
+  launch->kernel = make_rows(arguments) ? PIT_KERNEL_RECORD_ROWS : PIT_KERNEL_RECORDS;
   arguments->block_records = (uint32_t)group_records(arguments);
   int64_t groups = pit_ceil_div(arguments->count, arguments->block_records);
   arguments->column_by_column =
@@ -272,7 +207,6 @@ static void shape_groups(pit_launch *launch, pit_records_arguments *arguments) {
       (arguments->dst.indices.scattered || arguments->src.indices.scattered);
   arguments->block_digit =
       pit_radix_of(arguments->column_by_column ? groups : arguments->column_count);
-  launch->kernel = PIT_KERNEL_RECORDS;
   launch->blocks = (uint32_t)groups * arguments->column_count;
   launch->threads = DIRECT_THREADS;
 }
@@ -280,7 +214,7 @@ static void shape_groups(pit_launch *launch, pit_records_arguments *arguments) {
 /* Whether a side's record numbers have 31 bits, and the places of a column's words 32. */
 static bool fits_lists(const pit_records_arguments *arguments, const pit_record_side *side,
                        const pit_column *column) {
-  const int64_t stop = side->indices.at ? side->indices.limit : side->first + arguments->count;
+  const int64_t stop = pit_records_reached(side, arguments->count);
   const int64_t span_bytes = side->tile_shift == PIT_ONE_TILE
                                  ? stop * column->size_bytes
                                  : pit_round_up(stop, side->tile_records) * arguments->record_bytes;
@@ -314,9 +248,8 @@ static void shape_lists(pit_launch *launch, pit_records_arguments *arguments) {
 
 /* Launches for the records in [start, stop), both multiples of `bundle`. */
 static pit_status plan_range(const pit_record_move *move, int64_t start, int64_t stop,
-                             int64_t bundle, pit_launch_sink sink) {
+                             int64_t bundle, bool by_sections, pit_launch_sink sink) {
   pit_records_arguments arguments = {.verdict = move->verdict};
-  const bool by_sections = goes_by_sections(move);
   for (int64_t next = 0; next < move->type->field_count;) {
     if (by_sections)
       list_sections(&arguments, move, &next);
@@ -346,7 +279,7 @@ static pit_status plan_range(const pit_record_move *move, int64_t start, int64_t
  * move that pays for a second launch, for the few that are left over. */
 static int64_t choose_bundle(const pit_record_move *move) {
   const pit_record_side *dst = &move->dst, *src = &move->src;
-  if (dst->indices.at || src->indices.at ||
+  if (dst->indices.at || src->indices.at || move->count < pit_limits.bundled_records ||
       move->count * move->type->size_bytes < pit_limits.tile_bytes)
     return 1;
   return pit_alignment(dst->first | src->first | dst->tile_records | src->tile_records,
@@ -354,10 +287,14 @@ static int64_t choose_bundle(const pit_record_move *move) {
 }
 
 pit_status pit_plan_records(const pit_record_move *move, pit_launch_sink sink) {
-  if (is_woven(move)) return pit_plan_weave(move, sink);
+  const pit_record_way way = pit_choose_record_way(move);
+  if (way.method == PIT_BY_WEAVE) return pit_plan_weave(move, &way, sink);
+  if (way.method == PIT_BY_TEAMS) return pit_plan_wide_records(move, sink);
+  const bool by_sections = way.method == PIT_BY_SECTIONS;
   int64_t bundle = choose_bundle(move), bundled = move->count / bundle * bundle;
-  PIT_TRY(plan_range(move, 0, bundled, bundle, sink));
-  return bundled < move->count ? plan_range(move, bundled, move->count, 1, sink) : PIT_OK;
+  PIT_TRY(plan_range(move, 0, bundled, bundle, by_sections, sink));
+  return bundled < move->count ? plan_range(move, bundled, move->count, 1, by_sections, sink)
+                               : PIT_OK;
 }
 
 void pit_plan_index_check(pit_launch *launch, const pit_index_check *check) {

@@ -3,56 +3,15 @@
 #include "plan/limits.h"
 
 enum {
-  MAX_FIELD_BYTES = 256,        /* Wider ones would leave a block too few records. */
-  MAX_STRUCT_BYTES = INT16_MAX, /* Offsets have 16 bits. */
-  MIN_TILE_RECORDS = 4,         /* for a word of any column */
   /* Finding a word's bytes costs as much as six turns, so a block has many records of few bytes. */
   WHOLE_STRUCT_BYTES = 256,
   SECTION_BYTES = 128,
   MIN_BATCH_BYTES = 16 << 10,
   MAX_BATCH_BYTES = 44 << 10, /* With its table and gaps, it needs no asking. */
+  MAX_SPAN_BYTES = 1 << 30,   /* of the structs of a batch, whose offsets have 32 bits */
   BLOCKS_WANTED = 256,
   THREADS = 512
 };
-
-static bool splits(const pit_record_move *move) { return pit_holds_structs(move->src); }
-
-static pit_record_side columns_of(const pit_record_move *move) {
-  return splits(move) ? move->dst : move->src;
-}
-
-static char *structs_of(const pit_record_move *move) {
-  const pit_record_side *side = splits(move) ? &move->src : &move->dst;
-  return side->block + side->first * move->type->size_bytes;
-}
-
-/* A field goes with the padding after it, and the first also with that before it. */
-static int64_t start_of(const pit_record_type *type, int64_t field) {
-  return field == 0 ? 0 : pit_field_start(type, field);
-}
-
-static int64_t widest_field_bytes(const pit_record_type *type) {
-  int64_t widest_bytes = 0;
-  for (int64_t field = 0; field < type->field_count; field++)
-    widest_bytes = pit_max(widest_bytes, start_of(type, field + 1) - start_of(type, field));
-  return widest_bytes;
-}
-
-bool pit_has_ragged_tiles(const pit_record_move *move) {
-  const pit_record_type *type = move->type;
-  const int64_t tile_records = columns_of(move).tile_records;
-  if (tile_records >= PIT_ALIGNED_RECORDS) return false;
-  int64_t bits = type->size_bytes;
-  for (const pit_field *field = type->fields; field < type->fields + type->field_count; field++)
-    bits |= field->offset_bytes | pit_field_bytes(field);
-  return bits * tile_records % PIT_SECTOR_BYTES != 0;
-}
-
-bool pit_can_weave(const pit_record_move *move) {
-  return columns_of(move).tile_records >= MIN_TILE_RECORDS &&
-         move->type->size_bytes <= MAX_STRUCT_BYTES &&
-         widest_field_bytes(move->type) <= MAX_FIELD_BYTES;
-}
 
 /* The fields [first, stop) of a section. Those from `first_held` come before them, and a negative
  * number counts from the end. */
@@ -61,24 +20,24 @@ typedef struct {
 } field_range;
 
 static int64_t signed_start(const pit_record_type *type, int64_t field) {
-  return field < 0 ? start_of(type, field + type->field_count) - type->size_bytes
-                   : start_of(type, field);
+  return field < 0 ? pit_stretch_start(type, field + type->field_count) - type->size_bytes
+                   : pit_stretch_start(type, field);
 }
 
 /* Sections are about equal, since the widest sets a block's records. */
 static field_range next_section(const pit_record_move *move, int64_t first, int64_t most_bytes) {
   const pit_record_type *type = move->type;
-  const int64_t start = start_of(type, first), left_bytes = type->size_bytes - start;
+  const int64_t start = pit_stretch_start(type, first), left_bytes = type->size_bytes - start;
   const int64_t share_bytes = left_bytes / pit_ceil_div(left_bytes, most_bytes);
   field_range range = {first, first, first + 1};
-  while (start_of(type, range.stop) < start + share_bytes &&
-         start_of(type, range.stop + 1) <= start + most_bytes)
+  while (pit_stretch_start(type, range.stop) < start + share_bytes &&
+         pit_stretch_start(type, range.stop + 1) <= start + most_bytes)
     range.stop++;
-  if (splits(move) || range.stop - first == type->field_count) return range;
+  if (pit_splits(move) || range.stop - first == type->field_count) return range;
   /* The furthest before the section that a sector can start. */
   const int64_t grain = pit_alignment(type->size_bytes, PIT_SECTOR_BYTES);
   const int64_t reach_bytes =
-      PIT_SECTOR_BYTES - grain + (pit_address(structs_of(move)) + start) % grain;
+      PIT_SECTOR_BYTES - grain + (pit_address(pit_structs_of(move)) + start) % grain;
   while (signed_start(type, range.first_held) > start - reach_bytes &&
          range.stop - range.first_held < type->field_count)
     range.first_held--;
@@ -92,7 +51,8 @@ static void map_section(pit_weave_arguments *weave, const pit_record_type *type,
   for (int64_t held = range.first_held; held < range.stop; held++) {
     const int64_t number = held < 0 ? held + type->field_count : held;
     const pit_field *field = &type->fields[number];
-    for (int64_t byte = start_of(type, number); byte < start_of(type, number + 1);) {
+    for (int64_t byte = pit_stretch_start(type, number);
+         byte < pit_stretch_start(type, number + 1);) {
       const bool is_field = byte == field->offset_bytes;
       const int64_t size_bytes = is_field ? pit_field_bytes(field) : 1;
       set_bit(weave->starts, bit);
@@ -106,24 +66,25 @@ static void map_section(pit_weave_arguments *weave, const pit_record_type *type,
 
 /* Lists as many sections as a launch takes, from field `*next` on. Returns the largest sizes. */
 static pit_section list_sections(pit_weave_arguments *weave, const pit_record_move *move,
-                                 int64_t *next) {
+                                 const pit_record_way *way, int64_t *next) {
   const pit_record_type *type = move->type;
   const int64_t most_bytes = type->size_bytes <= WHOLE_STRUCT_BYTES
                                  ? type->size_bytes
-                                 : pit_max(SECTION_BYTES, widest_field_bytes(type));
+                                 : pit_max(SECTION_BYTES, way->widest_stretch_bytes);
   /* Gaps that share sectors with fields are better moved with them. */
-  const bool skips_padding = !pit_has_ragged_tiles(move);
+  const bool skips_padding = !way->has_ragged_tiles;
   pit_section largest = {.size_bytes = 1, .held_bytes = 1};
   int64_t count = 0;
   for (int64_t bit = 0; *next < type->field_count && count < PIT_WEAVE_SECTIONS; count++) {
     const field_range range = next_section(move, *next, most_bytes);
     const int64_t held_start = signed_start(type, range.first_held);
-    const int64_t start = start_of(type, range.first), stop = start_of(type, range.stop);
+    const int64_t start = pit_stretch_start(type, range.first),
+                  stop = pit_stretch_start(type, range.stop);
     if (bit + stop - held_start >= 32L * PIT_MAP_WORDS) break;
     const pit_section section = {
-        .start = (uint16_t)start,
+        .start = (uint32_t)start,
         .size_bytes = (uint16_t)(stop - start),
-        .held_start = (uint16_t)(held_start < 0 ? held_start + type->size_bytes : held_start),
+        .held_start = (uint32_t)(held_start < 0 ? held_start + type->size_bytes : held_start),
         .held_bytes = (uint16_t)(stop - held_start),
         .first_bit = (uint16_t)bit};
     weave->sections[count] = section;
@@ -140,7 +101,9 @@ static pit_section list_sections(pit_weave_arguments *weave, const pit_record_mo
 static uint32_t choose_batch_shift(const pit_record_move *move, int64_t held_bytes) {
   const int64_t spread_bytes = move->count * move->type->size_bytes / BLOCKS_WANTED;
   const int64_t batch_bytes = pit_min(pit_max(spread_bytes, MIN_BATCH_BYTES), MAX_BATCH_BYTES);
-  return pit_top_bit((uint32_t)pit_max(batch_bytes / held_bytes, PIT_ALIGNED_RECORDS));
+  const int64_t records =
+      pit_min(batch_bytes / held_bytes, MAX_SPAN_BYTES / move->type->size_bytes);
+  return pit_top_bit((uint32_t)pit_max(records, PIT_ALIGNED_RECORDS));
 }
 
 /* Sections must not share a chunk of shared memory, and a field of many structs should spread over
@@ -170,6 +133,15 @@ static void shape_split(pit_launch *launch, const pit_record_move *move, pit_sec
   launch->shared_bytes = (uint32_t)(records * pitch_bytes + PIT_CHUNK_BYTES);
 }
 
+/* As many runs as give each thread a word. */
+static uint32_t choose_fetch_records(const pit_launch *launch, int64_t held_bytes) {
+  const pit_weave_arguments *weave = &launch->arguments.weave;
+  const int64_t run_records = (int64_t)1 << weave->run_shift;
+  const int64_t run_words = held_bytes * pit_ceil_div(run_records, PIT_CHUNK_BYTES);
+  const int64_t records = pit_max(launch->threads / run_words, 1) * run_records;
+  return (uint32_t)pit_min(records, (int64_t)1 << weave->batch_shift);
+}
+
 /* A turn is whole sectors of the structs, and has a word for most threads. */
 static void shape_join(pit_launch *launch, const pit_record_move *move, pit_section largest) {
   pit_weave_arguments *weave = &launch->arguments.weave;
@@ -182,6 +154,7 @@ static void shape_join(pit_launch *launch, const pit_record_move *move, pit_sect
   weave->batch_shift = choose_batch_shift(move, largest.held_bytes);
   weave->turn_records = (uint32_t)(pit_max(4L * launch->threads / row_bytes / period, 1) * period);
   weave->run_shift = (uint32_t)pit_min(weave->columns.tile_shift, weave->batch_shift);
+  weave->fetch_records = choose_fetch_records(launch, largest.held_bytes);
   weave->row_bytes = pit_radix_of(row_bytes);
   weave->pitch_bytes = pit_radix_of(largest.held_bytes);
   launch->kernel = PIT_KERNEL_WEAVE_JOIN;
@@ -191,8 +164,8 @@ static void shape_join(pit_launch *launch, const pit_record_move *move, pit_sect
 static void aim(pit_launch *launch, const pit_record_move *move, int64_t first, int64_t count) {
   pit_weave_arguments *weave = &launch->arguments.weave;
   const int64_t size_bytes = move->type->size_bytes, records = (int64_t)1 << weave->batch_shift;
-  char *structs = structs_of(move) + first * size_bytes;
-  first += columns_of(move).first;
+  char *structs = pit_structs_of(move) + first * size_bytes;
+  first += pit_columns_of(move).first;
   const int64_t from = first % records, batches = pit_ceil_div(from + count, records);
   weave->columns.first = first - from;
   weave->structs = structs - from * size_bytes;
@@ -203,16 +176,17 @@ static void aim(pit_launch *launch, const pit_record_move *move, int64_t first, 
   launch->blocks = (uint32_t)batches * weave->section_count.value;
 }
 
-pit_status pit_plan_weave(const pit_record_move *move, pit_launch_sink sink) {
-  const pit_record_side columns = columns_of(move);
+pit_status pit_plan_weave(const pit_record_move *move, const pit_record_way *way,
+                          pit_launch_sink sink) {
+  const pit_record_side columns = pit_columns_of(move);
   pit_launch launch;
   pit_weave_arguments *weave = &launch.arguments.weave;
   for (int64_t next = 0; next < move->type->field_count;) {
     *weave = (pit_weave_arguments){.columns = columns,
                                    .tile_mask = INT64_MAX >> (PIT_ONE_TILE - columns.tile_shift),
                                    .record_bytes = pit_radix_of(move->type->size_bytes)};
-    const pit_section largest = list_sections(weave, move, &next);
-    (splits(move) ? shape_split : shape_join)(&launch, move, largest);
+    const pit_section largest = list_sections(weave, move, way, &next);
+    (pit_splits(move) ? shape_split : shape_join)(&launch, move, largest);
     weave->table_bytes =
         (uint32_t)pit_round_up(pit_table_bytes_before(largest.held_bytes), PIT_SWIZZLE_BYTES);
     launch.shared_bytes += weave->table_bytes;

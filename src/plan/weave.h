@@ -2,14 +2,10 @@
 #ifndef PIT_PLAN_WEAVE_H
 #define PIT_PLAN_WEAVE_H
 
-#include "plan/records.h"
+#include "plan/launch.h"
+#include "plan/record_way.h"
 
-/* These take a move without indices, of which one side holds structs whose padding may change. */
-
-/* Whether the other side has tiles in which columns share sectors. */
-bool pit_has_ragged_tiles(const pit_record_move *move);
-
-bool pit_can_weave(const pit_record_move *move);
-pit_status pit_plan_weave(const pit_record_move *move, pit_launch_sink sink);
+pit_status pit_plan_weave(const pit_record_move *move, const pit_record_way *way,
+                          pit_launch_sink sink);
 
 #endif

@@ -11,6 +11,7 @@ static void choose_limits(bool usual) {
   if (usual) return;
   if (one_in(3)) pit_limits.scratch_piece_bytes = random_between(4000, 20000);
   if (one_in(6)) pit_limits.launch_slots = 1024;
+  pit_limits.bundled_records = 0;
   if (one_in(2)) pit_limits.tile_bytes = 1000;
   if (!one_in(4)) pit_limits.inverted_bytes = 0;
 }

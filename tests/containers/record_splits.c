@@ -23,7 +23,7 @@ static const pit_record_type *type_of(int count, int64_t lead_bytes, const int64
 
 /* From one field to the most, with any alignment, and some much wider than the rest. */
 static const pit_record_type *random_crowded_type(void) {
-  static const int64_t grains[] = {1, 1, 1, 2, 4, 8}, widths[] = {1, 2, 4, 31, 256, 300};
+  static const int64_t grains[] = {1, 1, 1, 2, 4, 8}, widths[] = {1, 2, 4, 31, 256, 300, 3000};
   const int count = (int)random_between(1, one_in(8) ? MOST_FIELDS : one_in(2) ? 200 : 20);
   const int64_t grain = RANDOM_OF(grains), width = RANDOM_OF(widths);
   const bool has_gaps = one_in(2);
@@ -75,6 +75,42 @@ TEST_EACH(large_tables_of_narrow_fields_split_and_join, number, 4) {
                  number % 2 ? PIT_AOSOA(64) : PIT_SOA, (12 << 20) / type->size_bytes, 100);
 }
 
+/* A few fields of any alignment, of which some are long. The largest structs have many parts. */
+static const pit_record_type *random_wide_type(int64_t widest_bytes) {
+  static const int64_t grains[] = {1, 1, 2, 4, 4, 16};
+  const int count = (int)random_between(1, one_in(10) ? 500 : one_in(4) ? 60 : 6);
+  const int64_t grain = RANDOM_OF(grains), long_one = random_between(0, count - 1);
+  int64_t sizes[MOST_FIELDS], gaps[MOST_FIELDS];
+  for (int i = 0; i < count; i++) {
+    const int64_t most_bytes = i == long_one ? widest_bytes : one_in(4) ? 400 : 16;
+    sizes[i] = grain * random_between(1, most_bytes / grain);
+    gaps[i] = one_in(6) ? random_between(0, 5) * grain : 0;
+  }
+  return type_of(count, one_in(4) ? random_between(0, 40) : 0, sizes, gaps);
+}
+
+TEST_SPACES(wide_structs_split_and_join) {
+  static const int64_t widths[] = {300, 1000, 3000, 20000, 100000};
+  FOR_CASES (60) {
+    const pit_record_type *type = random_wide_type(RANDOM_OF(widths));
+    pit_limits.tile_bytes = 0;
+    if (one_in(6)) pit_limits.launch_slots = 16;
+    split_and_join(space, type, one_in(2) ? PIT_SOA : PIT_AOSOA(1 << random_between(1, 7)),
+                   random_between(1, 100000 / type->size_bytes + 3), random_between(0, 70));
+    restore_limits();
+  }
+}
+
+TEST_EACH(large_tables_of_wide_fields_split_and_join, number, 4) {
+  static const int counts[] = {2, 3, 40, 1};
+  static const int64_t widths[] = {301, 3072, 1001, PIT_MAX_ELEMENT_BYTES - 1};
+  int64_t sizes[MOST_FIELDS] = {widths[number]}, gaps[MOST_FIELDS] = {0};
+  for (int i = 1; i < MOST_FIELDS; i++) sizes[i] = number == 1 ? 4 : 1 + i % 3;
+  const pit_record_type *type = type_of(counts[number], 0, sizes, gaps);
+  split_and_join(SPACE_COUNT > 1 ? PIT_DEVICE : PIT_HOST, type, number % 2 ? PIT_AOSOA(4) : PIT_SOA,
+                 (12 << 20) / type->size_bytes, 1);
+}
+
 #ifdef PIT_DOUBLE
 TEST(a_change_of_layout_is_one_launch) {
   model columns = new_model(PIT_DEVICE, &padded_type, PIT_SOA, PIT_DIMS(5003));
@@ -97,6 +133,7 @@ TEST(sections_fall_in_every_way_on_chunks) {
 
 #define BATCHES PIT_KERNEL_SPLIT_RECORDS, PIT_KERNEL_JOIN_RECORDS
 #define SECTIONS PIT_KERNEL_SPLIT_SECTIONS, PIT_KERNEL_JOIN_SECTIONS
+#define TEAMS PIT_KERNEL_SPLIT_WIDE_RECORDS, PIT_KERNEL_JOIN_WIDE_RECORDS
 #define WEAVES PIT_KERNEL_WEAVE_SPLIT, PIT_KERNEL_WEAVE_JOIN
 
 static const struct {
@@ -111,12 +148,19 @@ static const struct {
     {5, 2, 0, PIT_AOSOA(2), BATCHES, 1},
     {5, 8, 4, PIT_AOSOA(4), PIT_KERNEL_WEAVE_SPLIT, PIT_KERNEL_JOIN_RECORDS, 1},
     {40, 8, 0, PIT_SOA, PIT_KERNEL_SPLIT_SECTIONS, PIT_KERNEL_WEAVE_JOIN, 1},
-    {40, 8, 0, PIT_AOSOA(4), SECTIONS, 1},
+    {6, 8, 0, PIT_AOSOA(4), PIT_KERNEL_SPLIT_RECORDS, PIT_KERNEL_WEAVE_JOIN, 1},
+    {40, 8, 0, PIT_AOSOA(2), SECTIONS, 1},
     {5, 4, 0, PIT_AOSOA(16), PIT_KERNEL_SPLIT_RECORDS, PIT_KERNEL_WEAVE_JOIN, 1},
-    {4, 512, 0, PIT_SOA, SECTIONS, 1},
-    {20, 512, 0, PIT_SOA, SECTIONS, 2},
+    {5, 24, 0, PIT_SOA, TEAMS, 1},
+    {150, 24, 0, PIT_SOA, WEAVES, 1},
+    {228, 257, 0, PIT_AOSOA(4), TEAMS, 1},
+    {4, 512, 0, PIT_AOSOA(2), SECTIONS, 1},
+    {229, 257, 0, PIT_SOA, PIT_KERNEL_RECORD_ROWS, PIT_KERNEL_JOIN_WIDE_RECORDS, 2},
+    {2, 1025, 0, PIT_AOSOA(2), PIT_KERNEL_RECORD_ROWS, PIT_KERNEL_RECORD_ROWS, 1},
+    {2, 1040, 0, PIT_AOSOA(2), PIT_KERNEL_RECORDS, PIT_KERNEL_RECORDS, 1},
     {1000, 4, 0, PIT_SOA, WEAVES, 1},
     {1000, 12, 4, PIT_SOA, WEAVES, 2},
+    {1000, 128, 0, PIT_SOA, WEAVES, 16},
 };
 
 TEST_EACH(each_kind_of_struct_has_its_kernels, number, COUNT_OF(choices)) {
@@ -127,9 +171,11 @@ TEST_EACH(each_kind_of_struct_has_its_kernels, number, COUNT_OF(choices)) {
   }
   pit_limits.tile_bytes = 0;
   split_and_join(PIT_DEVICE, type_of(choices[number].field_count, 0, sizes, gaps),
-                 choices[number].layout, 320, 0);
-  ASSERT_EQ(double_kernel_launches(choices[number].split), choices[number].launches);
-  ASSERT_EQ(double_kernel_launches(choices[number].join), choices[number].launches);
+                 choices[number].layout, 32, 0);
+  const int launches =
+      choices[number].launches * (choices[number].split == choices[number].join ? 2 : 1);
+  ASSERT_EQ(double_kernel_launches(choices[number].split), launches);
+  ASSERT_EQ(double_kernel_launches(choices[number].join), launches);
   ASSERT_EQ(double_count().launches, 2 * choices[number].launches);
 }
 #endif

@@ -25,6 +25,8 @@ const pit_record_type *random_type(void) {
     snprintf(names[number], sizeof names[number], "f%d", number);
     pit_field field = {.name = names[number], .dtype = RANDOM_OF(dtypes)};
     if (one_in(4)) field.shape = random_shape((int)random_between(1, 2), one_in(10) ? 90 : 6);
+    if (type.field_count <= 6 && one_in(12))
+      field.shape = PIT_DIMS(random_between(100, 1200) / PIT_DTYPE_BYTES(field.dtype));
     int64_t size = PIT_DTYPE_BYTES(field.dtype), alignment = packed ? 1 : size & -size;
     field.offset_bytes = (type.size_bytes + alignment - 1) / alignment * alignment;
     type.size_bytes = field.offset_bytes + size_of(&field) + (gaps ? random_between(0, 9) : 0);

@@ -114,7 +114,7 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *fu
   if (grid.y != 1 || grid.z != 1 || block.y != 1 || block.z != 1)
     runtime_violation("kernel %s: grids and blocks have one dimension", kernel->name);
   if (shared_bytes > 0 && !strstr("pit_tile_arguments pit_records_arguments pit_weave_arguments "
-                                  "pit_reduce_arguments pit_index_check",
+                                  "pit_wide_arguments pit_reduce_arguments pit_index_check",
                                   kernel->argument_type))
     runtime_violation("kernel %s has shared memory: see that scripts/sanitize.py has it checked, "
                       "and name it here",

@@ -10,7 +10,7 @@ __attribute__((constructor)) static void remember_limits(void) { usual_limits = 
 void restore_limits(void) { pit_limits = usual_limits; }
 
 void lower_limits(void) {
-  pit_limits.tile_bytes = pit_limits.inverted_bytes = 0;
+  pit_limits.tile_bytes = pit_limits.inverted_bytes = pit_limits.bundled_records = 0;
   pit_limits.scratch_piece_bytes = 2048;
   pit_limits.staging_piece_bytes = 4096;
   pit_limits.unstaged_bytes = 256;
