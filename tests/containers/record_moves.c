@@ -238,6 +238,18 @@ TEST_SPACES(a_bad_index_changes_nothing) {
   check_and_end(&dst, &src);
 }
 
+TEST_SPACES(a_bad_index_moves_no_long_field) {
+  const pit_record_type *type = type_of(1, 0, (int64_t[]){301}, (int64_t[]){0});
+  model dst = new_model(space, type, PIT_SOA, PIT_DIMS(3));
+  model src = new_model(space, type, PIT_SOA, PIT_DIMS(3));
+  watched memory;
+  pit_array indices = index_view(&memory, dst.table.shape, (int64_t[]){2, 1, 3});
+  ASSERT_REFUSED(pit_records_gather(&dst.table, &src.table, &indices, NULL), PIT_ERROR_RANGE,
+                 "found 3");
+  check_and_end(&dst, &src);
+  watch_end(&memory);
+}
+
 TEST_SPACES(resizing_keeps_records_and_adds_zeros) {
   FOR_SCENES(20) {
     const pit_record_type *type = random_type();

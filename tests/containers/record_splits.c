@@ -1,33 +1,16 @@
 /* Structs become columns, and columns structs, by each of the kernels for that. */
 #include "kernel.h"
 #include "plan/limits.h"
+#include "plan/records.h"
 #include "tables.h"
-
-enum { MOST_FIELDS = 1024 };
-
-/* Fields of bytes, each followed by its gap. Valid until the next call. */
-static const pit_record_type *type_of(int count, int64_t lead_bytes, const int64_t *sizes,
-                                      const int64_t *gaps) {
-  static pit_field fields[MOST_FIELDS];
-  static char names[MOST_FIELDS][16];
-  static pit_record_type type;
-  type = (pit_record_type){fields, count, lead_bytes, lead_bytes};
-  for (int i = 0; i < count; i++) {
-    snprintf(names[i], sizeof names[i], "f%d", i);
-    fields[i] = (pit_field){names[i], type.size_bytes, PIT_U8, PIT_DIMS(sizes[i])};
-    type.size_bytes += sizes[i] + gaps[i];
-    type.padding_bytes += gaps[i];
-  }
-  return &type;
-}
 
 /* From one field to the most, with any alignment, and some much wider than the rest. */
 static const pit_record_type *random_crowded_type(void) {
   static const int64_t grains[] = {1, 1, 1, 2, 4, 8}, widths[] = {1, 2, 4, 31, 256, 300, 3000};
-  const int count = (int)random_between(1, one_in(8) ? MOST_FIELDS : one_in(2) ? 200 : 20);
+  const int count = (int)random_between(1, one_in(8) ? PIT_MAX_FIELDS : one_in(2) ? 200 : 20);
   const int64_t grain = RANDOM_OF(grains), width = RANDOM_OF(widths);
   const bool has_gaps = one_in(2);
-  int64_t sizes[MOST_FIELDS], gaps[MOST_FIELDS];
+  int64_t sizes[PIT_MAX_FIELDS], gaps[PIT_MAX_FIELDS];
   for (int i = 0; i < count; i++) {
     sizes[i] = grain * random_between(1, one_in(10) ? (width + grain - 1) / grain : 3);
     gaps[i] = has_gaps && one_in(3) ? grain * random_between(1, 5) : 0;
@@ -68,8 +51,8 @@ TEST_SPACES(crowded_structs_split_and_join) {
 /* Blocks of a large move hold more records. */
 TEST_EACH(large_tables_of_narrow_fields_split_and_join, number, 4) {
   static const int counts[] = {3, 45, 171, 333};
-  int64_t sizes[MOST_FIELDS], gaps[MOST_FIELDS] = {0};
-  for (int i = 0; i < MOST_FIELDS; i++) sizes[i] = 1 + i % 3;
+  int64_t sizes[PIT_MAX_FIELDS], gaps[PIT_MAX_FIELDS] = {0};
+  for (int i = 0; i < PIT_MAX_FIELDS; i++) sizes[i] = 1 + i % 3;
   const pit_record_type *type = type_of(counts[number], 1, sizes, gaps);
   split_and_join(SPACE_COUNT > 1 ? PIT_DEVICE : PIT_HOST, type,
                  number % 2 ? PIT_AOSOA(64) : PIT_SOA, (12 << 20) / type->size_bytes, 100);
@@ -80,7 +63,7 @@ static const pit_record_type *random_wide_type(int64_t widest_bytes) {
   static const int64_t grains[] = {1, 1, 2, 4, 4, 16};
   const int count = (int)random_between(1, one_in(10) ? 500 : one_in(4) ? 60 : 6);
   const int64_t grain = RANDOM_OF(grains), long_one = random_between(0, count - 1);
-  int64_t sizes[MOST_FIELDS], gaps[MOST_FIELDS];
+  int64_t sizes[PIT_MAX_FIELDS], gaps[PIT_MAX_FIELDS];
   for (int i = 0; i < count; i++) {
     const int64_t most_bytes = i == long_one ? widest_bytes : one_in(4) ? 400 : 16;
     sizes[i] = grain * random_between(1, most_bytes / grain);
@@ -104,14 +87,60 @@ TEST_SPACES(wide_structs_split_and_join) {
 TEST_EACH(large_tables_of_wide_fields_split_and_join, number, 4) {
   static const int counts[] = {2, 3, 40, 1};
   static const int64_t widths[] = {301, 3072, 1001, PIT_MAX_ELEMENT_BYTES - 1};
-  int64_t sizes[MOST_FIELDS] = {widths[number]}, gaps[MOST_FIELDS] = {0};
-  for (int i = 1; i < MOST_FIELDS; i++) sizes[i] = number == 1 ? 4 : 1 + i % 3;
+  int64_t sizes[PIT_MAX_FIELDS] = {widths[number]}, gaps[PIT_MAX_FIELDS] = {0};
+  for (int i = 1; i < PIT_MAX_FIELDS; i++) sizes[i] = number == 1 ? 4 : 1 + i % 3;
   const pit_record_type *type = type_of(counts[number], 0, sizes, gaps);
   split_and_join(SPACE_COUNT > 1 ? PIT_DEVICE : PIT_HOST, type, number % 2 ? PIT_AOSOA(4) : PIT_SOA,
                  (12 << 20) / type->size_bytes, 1);
 }
 
+/* At one shift the long field is aligned, and the parts of its struct start inside its words. */
+TEST_SPACES(wide_structs_are_written_from_any_address) {
+  const pit_record_type *type = type_of(3, 0, (int64_t[]){1, 20000, 3}, (int64_t[3]){0});
+  for (int shift_bytes = 0; shift_bytes < 4; shift_bytes++) {
+    model from = new_model(space, type, PIT_AOS, PIT_DIMS(4));
+    model to = new_model(space, type, PIT_SOA, PIT_DIMS(3));
+    pit_array structs;
+    ASSERT_OK(pit_wrap(&structs, (char *)from.table.memory.data + shift_bytes, space,
+                       from.table.memory.dtype, to.table.shape, NULL));
+    ASSERT_OK(pit_records_write(&to.table, 0, &structs, NULL));
+    for (int i = 0; i < 3; i++) expect_record(&to, i, from.structs + shift_bytes, i);
+    check_and_end(&to, &from);
+  }
+}
+
 #ifdef PIT_DOUBLE
+TEST(parts_that_are_rounded_up_may_be_fewer) {
+  split_and_join(PIT_DEVICE, type_of(1, 0, (int64_t[]){256L * 4097}, (int64_t[]){0}), PIT_SOA, 1,
+                 0);
+}
+
+static pit_status check_weave_offsets(void *launches, const pit_launch *launch) {
+  const pit_weave_arguments *weave = &launch->arguments.weave;
+  ASSERT_EQ(launch->kernel, PIT_KERNEL_WEAVE_JOIN);
+  ASSERT((int64_t)weave->record_bytes.value << weave->batch_shift <= INT32_MAX);
+  *(int *)launches += weave->pitch_bytes.value == 1;
+  return PIT_OK;
+}
+
+/* Only planned. A last byte that starts a sector may have a launch to itself. */
+TEST(a_narrow_section_of_wide_structs_keeps_32_bit_offsets) {
+  int launches_of_one_byte = 0;
+  for (int count = 900; count < 1000; count++) {
+    int64_t sizes[PIT_MAX_FIELDS], gaps[PIT_MAX_FIELDS] = {0};
+    for (int i = 0; i < count; i++) sizes[i] = i == 0 ? 159 : 160;
+    sizes[count - 1] = 1;
+    static _Alignas(PIT_SECTOR_BYTES) char sector[PIT_SECTOR_BYTES];
+    const pit_record_move move = {.dst = pit_record_side_of(sector + 1, 0, PIT_AOS, 0),
+                                  .src = pit_record_side_of(NULL, 1 << 16, PIT_SOA, 0),
+                                  .count = 1 << 16,
+                                  .type = type_of(count, 0, sizes, gaps)};
+    ASSERT_OK(
+        pit_plan_records(&move, (pit_launch_sink){check_weave_offsets, &launches_of_one_byte}));
+  }
+  ASSERT(launches_of_one_byte > 0);
+}
+
 TEST(a_change_of_layout_is_one_launch) {
   model columns = new_model(PIT_DEVICE, &padded_type, PIT_SOA, PIT_DIMS(5003));
   model structs = new_model(PIT_DEVICE, &padded_type, PIT_AOS, PIT_DIMS(5003));
@@ -125,8 +154,8 @@ TEST(a_change_of_layout_is_one_launch) {
 }
 
 TEST(sections_fall_in_every_way_on_chunks) {
-  int64_t sizes[MOST_FIELDS], gaps[MOST_FIELDS] = {0};
-  for (int i = 0; i < MOST_FIELDS; i++) sizes[i] = 1;
+  int64_t sizes[PIT_MAX_FIELDS], gaps[PIT_MAX_FIELDS] = {0};
+  for (int i = 0; i < PIT_MAX_FIELDS; i++) sizes[i] = 1;
   for (int count = 257; count < 257 + 48; count++)
     split_and_join(PIT_DEVICE, type_of(count, 0, sizes, gaps), PIT_SOA, 40, 3);
 }
@@ -164,8 +193,8 @@ static const struct {
 };
 
 TEST_EACH(each_kind_of_struct_has_its_kernels, number, COUNT_OF(choices)) {
-  int64_t sizes[MOST_FIELDS], gaps[MOST_FIELDS];
-  for (int i = 0; i < MOST_FIELDS; i++) {
+  int64_t sizes[PIT_MAX_FIELDS], gaps[PIT_MAX_FIELDS];
+  for (int i = 0; i < PIT_MAX_FIELDS; i++) {
     sizes[i] = choices[number].field_bytes;
     gaps[i] = choices[number].gap_bytes;
   }

@@ -39,6 +39,21 @@ const pit_record_type *random_type(void) {
   return &type;
 }
 
+const pit_record_type *type_of(int count, int64_t lead_bytes, const int64_t *sizes,
+                               const int64_t *gaps) {
+  static pit_field fields[PIT_MAX_FIELDS];
+  static char names[PIT_MAX_FIELDS][16];
+  static pit_record_type type;
+  type = (pit_record_type){fields, count, lead_bytes, lead_bytes};
+  for (int i = 0; i < count; i++) {
+    snprintf(names[i], sizeof names[i], "f%d", i);
+    fields[i] = (pit_field){names[i], type.size_bytes, PIT_U8, PIT_DIMS(sizes[i])};
+    type.size_bytes += sizes[i] + gaps[i];
+    type.padding_bytes += gaps[i];
+  }
+  return &type;
+}
+
 pit_record_layout random_layout(void) {
   return one_in(3) ? PIT_AOSOA(1 << random_between(1, 8)) : one_in(2) ? PIT_AOS : PIT_SOA;
 }

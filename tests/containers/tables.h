@@ -15,6 +15,10 @@ extern const pit_record_type padded_type;
 /* Valid until the next call. Its fields are in no order. */
 const pit_record_type *random_type(void);
 
+/* Fields of bytes, each followed by its gap. Valid until the next call. */
+const pit_record_type *type_of(int count, int64_t lead_bytes, const int64_t *sizes,
+                               const int64_t *gaps);
+
 pit_record_layout random_layout(void);
 pit_space random_space(void);
 
