@@ -20,7 +20,7 @@
   }                                                                                                \
   static void name##_hand(void *context) {                                                         \
     const case_arrays *arrays = context;                                                           \
-    name##_loops(arrays->found.data, arrays->in.data, geometry_of(&arrays->in));                \
+    name##_loops(arrays->found.data, arrays->in.data, geometry_of(&arrays->in));                   \
   }                                                                                                \
   static void name##_ours(void *context) {                                                         \
     const case_arrays *arrays = context;                                                           \

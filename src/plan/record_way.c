@@ -76,7 +76,7 @@ pit_record_way pit_choose_record_way(const pit_record_move *move) {
   const bool is_small = move->count * type->size_bytes < pit_limits.tile_bytes;
   const bool suits_batches =
       type->field_count <= FEW_FIELDS && type->size_bytes <= PIT_MAX_BATCHED_BYTES;
-  pit_record_way way = {PIT_BY_COLUMNS};
+  pit_record_way way = {.method = PIT_BY_COLUMNS};
   if (!pit_splits_or_joins(move) ||
       (is_small && suits_batches && type->size_bytes <= MAX_WOVEN_BYTES))
     return way;
