@@ -24,6 +24,7 @@ enum { PIT_MOST_LANES = 4, PIT_WIDEST_LANE_BYTES = 8 };
 /* The elements in a vector: at most a chunk's worth on the wider side. */
 PIT_INLINE int pit_lanes(int to_bytes, int from_bytes) {
   if (to_bytes == 1 && from_bytes == 1) return PIT_CHUNK_BYTES;
+  if (to_bytes == PIT_CHUNK_BYTES || from_bytes == PIT_CHUNK_BYTES) return 1;
   return to_bytes > 4 || from_bytes > 4 ? 2 : PIT_MOST_LANES;
 }
 
@@ -31,11 +32,12 @@ typedef struct {
   pit_chunk lanes[PIT_MOST_SLOTS][PIT_MOST_LANES], results[PIT_MOST_SLOTS];
 } pit_vectors;
 
-PIT_INLINE void pit_convert_vectors(pit_vectors *work, pit_dtype to, pit_dtype from) {
-  const int to_bytes = (int)PIT_DTYPE_BYTES(to),
-            lanes = pit_lanes(to_bytes, (int)PIT_DTYPE_BYTES(from));
+/* `count` and `lanes` are constants. */
+PIT_INLINE void pit_convert_vectors(pit_vectors *work, int count, int lanes, pit_dtype to,
+                                    pit_dtype from) {
+  const int to_bytes = (int)PIT_DTYPE_BYTES(to);
   PIT_UNROLL
-  for (int mine = 0; mine < pit_slots_per_thread(lanes * to_bytes, to_bytes); mine++) {
+  for (int mine = 0; mine < count; mine++) {
     work->results[mine] = pit_one_word(0);
     PIT_UNROLL
     for (int lane = 0; lane < lanes; lane++)
@@ -46,13 +48,14 @@ PIT_INLINE void pit_convert_vectors(pit_vectors *work, pit_dtype to, pit_dtype f
 
 /* On the GPU each pair of dtypes has a branch in which both are constants, and a kernel keeps the
  * branches of its own sizes. Tests for the dtypes at each element would take longer than memory. */
-PIT_INLINE void pit_convert_by_pair(pit_vectors *work, pit_dtype to, pit_dtype from, int sizes) {
+PIT_INLINE void pit_convert_by_pair(pit_vectors *work, int count, int lanes, pit_dtype to,
+                                    pit_dtype from, int sizes) {
 #ifdef __CUDA_ARCH__
 #define PIT_TRY_PAIR(TO, FROM)                                                                     \
   if (PIT_##TO != PIT_##FROM &&                                                                    \
       sizes == PIT_PAIR(PIT_DTYPE_BYTES(PIT_##TO), PIT_DTYPE_BYTES(PIT_##FROM)) &&                 \
       to == PIT_##TO && from == PIT_##FROM)                                                        \
-    return pit_convert_vectors(work, PIT_##TO, PIT_##FROM);
+    return pit_convert_vectors(work, count, lanes, PIT_##TO, PIT_##FROM);
   /* clang-format off */
 #define PIT_TRY_TO(TO) \
   PIT_TRY_PAIR(TO, F32) PIT_TRY_PAIR(TO, F64) PIT_TRY_PAIR(TO, F16) PIT_TRY_PAIR(TO, BF16) \
@@ -60,6 +63,7 @@ PIT_INLINE void pit_convert_by_pair(pit_vectors *work, pit_dtype to, pit_dtype f
   PIT_TRY_PAIR(TO, U8) PIT_TRY_PAIR(TO, U16) PIT_TRY_PAIR(TO, U32) PIT_TRY_PAIR(TO, U64) \
   PIT_TRY_PAIR(TO, BOOL)
   PIT_TRY_TO(F32) PIT_TRY_TO(F64) PIT_TRY_TO(F16) PIT_TRY_TO(BF16) PIT_TRY_TO(C64)
+  PIT_TRY_TO(C128) PIT_TRY_PAIR(C128, C64) PIT_TRY_PAIR(C64, C128)
   PIT_TRY_TO(I8) PIT_TRY_TO(I16) PIT_TRY_TO(I32) PIT_TRY_TO(I64)
   PIT_TRY_TO(U8) PIT_TRY_TO(U16) PIT_TRY_TO(U32) PIT_TRY_TO(U64) PIT_TRY_TO(BOOL)
   /* clang-format on */
@@ -67,7 +71,7 @@ PIT_INLINE void pit_convert_by_pair(pit_vectors *work, pit_dtype to, pit_dtype f
 #undef PIT_TRY_PAIR
 #else
   (void)sizes;
-  pit_convert_vectors(work, to, from);
+  pit_convert_vectors(work, count, lanes, to, from);
 #endif
 }
 
@@ -75,7 +79,7 @@ PIT_INLINE void pit_convert_by_pair(pit_vectors *work, pit_dtype to, pit_dtype f
 PIT_INLINE bool pit_convert_bytes_body(const pit_rows_arguments *arguments, pit_thread at,
                                        uint32_t phase, int variant) {
   (void)phase, (void)variant;
-  pit_move_chunks(&arguments->rows, arguments->axes, at, 1,
+  pit_move_chunks(&arguments->rows, arguments->axes, pit_in_stretch(arguments, at), 1,
                   arguments->dst_dtype == PIT_BOOL || arguments->src_dtype == PIT_BOOL);
   return false;
 }
@@ -88,8 +92,8 @@ PIT_INLINE bool pit_convert_sizes_body(const pit_rows_arguments *arguments, pit_
   const int lanes = pit_lanes(to_bytes, from_bytes), slot_bytes = lanes * to_bytes;
   pit_slot slots[PIT_MOST_SLOTS];
   pit_vectors work;
-  const int count =
-      pit_find_slots(slots, &arguments->rows, arguments->axes, at, slot_bytes, to_bytes);
+  const int count = pit_find_slots(slots, &arguments->rows, arguments->axes,
+                                   pit_in_stretch(arguments, at), slot_bytes, to_bytes);
   PIT_UNROLL
   for (int mine = 0; mine < count; mine++) {
     const pit_slot *slot = &slots[mine];
@@ -102,7 +106,7 @@ PIT_INLINE bool pit_convert_sizes_body(const pit_rows_arguments *arguments, pit_
           wanted ? pit_load(src + lane * from_bytes, from_bytes) : pit_one_word(0);
     }
   }
-  pit_convert_by_pair(&work, arguments->dst_dtype, arguments->src_dtype, sizes);
+  pit_convert_by_pair(&work, count, lanes, arguments->dst_dtype, arguments->src_dtype, sizes);
   PIT_UNROLL
   for (int mine = 0; mine < count; mine++)
     if (slots[mine].live) pit_store_slot(&slots[mine], work.results[mine], slot_bytes, to_bytes);
@@ -173,8 +177,8 @@ PIT_INLINE void pit_convert_elements(const pit_rows *rows, const pit_walk_axis *
 PIT_INLINE bool pit_convert_any_body(const pit_rows_arguments *arguments, pit_thread at,
                                      uint32_t phase, int variant) {
   (void)phase, (void)variant;
-  pit_convert_elements(&arguments->rows, arguments->axes, at, arguments->dst_dtype,
-                       arguments->src_dtype);
+  pit_convert_elements(&arguments->rows, arguments->axes, pit_in_stretch(arguments, at),
+                       arguments->dst_dtype, arguments->src_dtype);
   return false;
 }
 

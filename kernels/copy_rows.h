@@ -92,7 +92,7 @@ PIT_INLINE void pit_copy_chunks(const pit_rows *rows, const pit_walk_axis *axes,
 PIT_INLINE bool pit_words_body(const pit_rows_arguments *arguments, pit_thread at, uint32_t phase,
                                int word_bytes) {
   (void)phase;
-  pit_copy_words(&arguments->rows, arguments->axes, at, word_bytes);
+  pit_copy_words(&arguments->rows, arguments->axes, pit_in_stretch(arguments, at), word_bytes);
   return false;
 }
 
@@ -124,7 +124,7 @@ PIT_INLINE bool pit_swap_body(const pit_rows_arguments *arguments, pit_thread at
 PIT_INLINE bool pit_chunks_body(const pit_rows_arguments *arguments, pit_thread at, uint32_t phase,
                                 int grain) {
   (void)phase;
-  pit_copy_chunks(&arguments->rows, arguments->axes, at, grain);
+  pit_copy_chunks(&arguments->rows, arguments->axes, pit_in_stretch(arguments, at), grain);
   return false;
 }
 

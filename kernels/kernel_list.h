@@ -46,21 +46,22 @@
 #define PIT_PAIR_TILE_KERNEL(X, to, from)                                                          \
   X(TILE_##from##_TO_##to, pit_tile_arguments, pit_tile_body, PIT_PAIR(PIT_##to, PIT_##from))
 
-/* The conversions that a tile makes as it permutes. One side of each has 4 or 8 bytes. */
-#define PIT_PAIR_TILE_KERNELS(X)                                                                   \
-  PIT_PAIR_TILE_KERNEL(X, F64, F32)                                                                \
-  PIT_PAIR_TILE_KERNEL(X, F32, F64)                                                                \
-  PIT_PAIR_TILE_KERNEL(X, F16, F32)                                                                \
-  PIT_PAIR_TILE_KERNEL(X, F32, F16)                                                                \
-  PIT_PAIR_TILE_KERNEL(X, BF16, F32)                                                               \
-  PIT_PAIR_TILE_KERNEL(X, F32, BF16)                                                               \
-  PIT_PAIR_TILE_KERNEL(X, F32, U8)                                                                 \
-  PIT_PAIR_TILE_KERNEL(X, U8, F32)                                                                 \
-  PIT_PAIR_TILE_KERNEL(X, F32, U16)                                                                \
-  PIT_PAIR_TILE_KERNEL(X, F32, I16)                                                                \
-  PIT_PAIR_TILE_KERNEL(X, F32, I32)                                                                \
-  PIT_PAIR_TILE_KERNEL(X, I64, I32)                                                                \
-  PIT_PAIR_TILE_KERNEL(X, I32, I64)
+#define PIT_SIZES_TILE_KERNEL(X, to, from)                                                         \
+  X(TILE_##from##_TO_##to, pit_tile_arguments, pit_tile_body,                                      \
+    PIT_PAIR(PIT_OPAQUE(to), PIT_OPAQUE(from)))
+#define PIT_SIZES_TILE_KERNELS(X, wide, narrow)                                                    \
+  PIT_SIZES_TILE_KERNEL(X, wide, narrow) PIT_SIZES_TILE_KERNEL(X, narrow, wide)
+
+/* The conversions that a tile makes as it permutes: any between these sizes. Those that narrow f32
+ * are short of instructions, and gain from kernels of their own. */
+/* clang-format off */
+#define PIT_PAIR_TILE_KERNELS(X) \
+  PIT_SIZES_TILE_KERNEL(X, 2, 2) PIT_SIZES_TILE_KERNEL(X, 4, 4) PIT_SIZES_TILE_KERNEL(X, 8, 8) \
+  PIT_SIZES_TILE_KERNELS(X, 2, 1) PIT_SIZES_TILE_KERNELS(X, 4, 1) PIT_SIZES_TILE_KERNELS(X, 4, 2) \
+  PIT_SIZES_TILE_KERNELS(X, 8, 1) PIT_SIZES_TILE_KERNELS(X, 8, 2) PIT_SIZES_TILE_KERNELS(X, 8, 4) \
+  PIT_SIZES_TILE_KERNELS(X, 16, 8) PIT_SIZES_TILE_KERNEL(X, 16, 4) \
+  PIT_PAIR_TILE_KERNEL(X, F16, F32) PIT_PAIR_TILE_KERNEL(X, BF16, F32) PIT_PAIR_TILE_KERNEL(X, U8, F32)
+/* clang-format on */
 
 #define PIT_MOVE_KERNELS(X)                                                                        \
   PIT_KERNELS_BY_SIZE(X, WORDS, pit_rows_arguments, pit_words_body)                                \

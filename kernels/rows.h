@@ -31,8 +31,18 @@ typedef struct {
 typedef struct {
   pit_rows rows;
   pit_dtype dst_dtype, src_dtype;
+  /* Neighbouring blocks take turns among so many stretches of the slots. Stretches that read the
+   * same source then meet in the cache. */
+  pit_divisor32 stretches;
+  uint32_t stretch_blocks;
   pit_walk_axis axes[PIT_MAX_RANK];
 } pit_rows_arguments;
+
+PIT_INLINE pit_thread pit_in_stretch(const pit_rows_arguments *arguments, pit_thread at) {
+  const uint32_t stretch = pit_split32(&at.block, arguments->stretches);
+  at.block += stretch * arguments->stretch_blocks;
+  return at;
+}
 
 /* An aligned piece of a destination row: a vector, or at its edges a single unit. */
 typedef struct {

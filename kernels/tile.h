@@ -75,6 +75,7 @@ typedef struct {
   uint32_t origin; /* where the tile's origin is in shared memory */
   int32_t grid_rank;
   int32_t trimmed_axis; /* of the grid, or -1: its tiles overlap, and write whole sectors only */
+  pit_dtype dst_dtype, src_dtype; /* if it converts */
   pit_tile_twins twins;
   pit_grid_axis grid[PIT_MAX_RANK + 1];
   pit_tile_axis axes[PIT_TILE_AXES];

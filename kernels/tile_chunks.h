@@ -1,8 +1,9 @@
 /* Writes a tile whose destination rows have no gaps: each thread gathers one aligned chunk, unit by
  * unit, and the ragged ends go out as sectors.h says.
  *
- * A tile that converts has a `pair` of dtypes, where others have 0. Its units are the source's
- * elements, and its destination addresses are scaled as if they were the destination's too. */
+ * A tile that converts has a `pair` of dtypes, where others have 0. Opaque ones give only the sizes
+ * of those in the arguments. Its units are the source's elements, and its destination addresses are
+ * scaled as if they were the destination's too. */
 #ifndef PIT_KERNELS_TILE_CHUNKS_H
 #define PIT_KERNELS_TILE_CHUNKS_H
 
@@ -16,10 +17,26 @@ PIT_INLINE char *pit_true_address(const char *scaled, int pair) {
                   (uintptr_t)PIT_DTYPE_BYTES(PIT_PAIR_TO(pair)));
 }
 
-PIT_INLINE void pit_store_unit(const char *dst, pit_chunk value, int unit_bytes, int pair) {
-  if (pair != 0) value = pit_convert_chunk(value, PIT_PAIR_TO(pair), PIT_PAIR_FROM(pair));
-  pit_store(pit_true_address(dst, pair), value,
-            pair != 0 ? (int)PIT_DTYPE_BYTES(PIT_PAIR_TO(pair)) : unit_bytes);
+/* Converts and stores the first `lanes` units of the first vector. */
+PIT_INLINE void pit_store_lanes(const pit_tile_arguments *tile, const char *dst, pit_vectors *work,
+                                int lanes, int pair) {
+  const pit_dtype to = PIT_PAIR_TO(pair), from = PIT_PAIR_FROM(pair);
+  if (PIT_DTYPE_KIND(to) == PIT_KIND_OPAQUE)
+    pit_convert_by_pair(work, 1, lanes, tile->dst_dtype, tile->src_dtype,
+                        PIT_PAIR((int)PIT_DTYPE_BYTES(to), (int)PIT_DTYPE_BYTES(from)));
+  else
+    pit_convert_vectors(work, 1, lanes, to, from);
+  pit_store(pit_true_address(dst, pair), work->results[0], lanes * (int)PIT_DTYPE_BYTES(to));
+}
+
+PIT_INLINE void pit_store_unit(const pit_tile_arguments *tile, char *dst, pit_chunk value,
+                               int unit_bytes, int pair) {
+  pit_vectors work;
+  work.lanes[0][0] = value;
+  if (pair != 0)
+    pit_store_lanes(tile, dst, &work, 1, pair);
+  else
+    pit_store(dst, value, unit_bytes);
 }
 
 /* How many column entries one load brings. */
@@ -100,14 +117,11 @@ PIT_INLINE void pit_convert_part(const pit_tile_arguments *tile, unsigned char *
   const uint32_t first = part * (uint32_t)lanes;
   const uint32_t place = pit_find_columns(tile, &row.offset, start, unit_bytes, true) + first;
   const pit_chunk entries = pit_read(pit_column_entry(tile, shared, place, unit_bytes), 2 * lanes);
-  pit_chunk value = pit_one_word(0);
+  pit_vectors work;
   PIT_UNROLL
   for (int unit = 0; unit < lanes; unit++)
-    pit_insert(&value, unit, (int)PIT_DTYPE_BYTES(to),
-               pit_convert_chunk(pit_read_unit(tile, shared, entries, row.offset, unit, unit_bytes),
-                                 to, from));
-  pit_store(pit_true_address(row.dst + start + first * (uint32_t)unit_bytes, pair), value,
-            lanes * (int)PIT_DTYPE_BYTES(to));
+    work.lanes[0][unit] = pit_read_unit(tile, shared, entries, row.offset, unit, unit_bytes);
+  pit_store_lanes(tile, row.dst + start + first * (uint32_t)unit_bytes, &work, lanes, pair);
 }
 
 /* A chunk that widens is shared among threads, so that a warp still stores adjacent bytes. */
@@ -155,9 +169,9 @@ PIT_INLINE void pit_store_edges(const pit_tile_arguments *tile, pit_tile_origin 
     pit_chunk tail = pit_read(at.shared + pit_swizzle(tile, row.offset + last_offset), unit_bytes);
     int tail_bytes = (int)pit_low_bits(row.dst + run_bytes, PIT_SECTOR_BYTES - 1);
     if (!origin.skips_heads && first < row.parts.head_bytes)
-      pit_store_unit(row.dst + first, head, unit_bytes, pair);
+      pit_store_unit(tile, row.dst + first, head, unit_bytes, pair);
     if (!origin.skips_tails && first < tail_bytes && last >= row.parts.head_bytes)
-      pit_store_unit(row.dst + last, tail, unit_bytes, pair);
+      pit_store_unit(tile, row.dst + last, tail, unit_bytes, pair);
   }
 }
 

@@ -12,6 +12,7 @@ typedef enum {
   FLIPPED_Y,
   LATER_X,
   ALTERNATE_X,
+  FOUR_TIMES,
   ROW,
   COLUMN
 } twist;
@@ -47,6 +48,10 @@ static pit_array twisted(pit_array array, twist how) {
   case FLIPPED_Y: PIT_CHECK(pit_flip(&array, &array, 0)); break;
   case LATER_X: PIT_CHECK(pit_slice(&array, &array, last, 1, shape.at[last], 1)); break;
   case ALTERNATE_X: PIT_CHECK(pit_slice(&array, &array, last, 0, shape.at[last], 2)); break;
+  case FOUR_TIMES:
+    PIT_CHECK(pit_slice(&array, &array, 0, 0, (shape.at[0] + 3) / 4, 1));
+    PIT_CHECK(pit_broadcast(&array, &array, PIT_DIMS(4, array.shape.at[0], shape.at[1])));
+    break;
   case ROW:
   case COLUMN:
     PIT_CHECK(pit_slice(&array, &array, how == ROW ? 0 : last, 0, 1, 1));
@@ -70,6 +75,7 @@ static void copy(setting *at, const void *details) {
   /* Memory reads the elements that are skipped, but a broadcast one only once. */
   int64_t src_bytes =
       payload_bytes(how->twist == ALTERNATE_X && at->to == at->from ? &whole : &src);
+  if (how->twist == FOUR_TIMES) src_bytes /= 4;
   time_copy(at, &dst, &src, how->twist == ROW || how->twist == COLUMN ? 0 : src_bytes);
   if (how->rank == 1 && how->to == how->from && how->twist == AS_IS && at->size_bytes < GB &&
       (on_gpu(at->to) || on_gpu(at->from)))
@@ -169,6 +175,7 @@ const entry copy_entries[] = {
   {"copy, every other column", copy, USUAL, GB, HOW(PIT_F32, PIT_F32, 2, ALTERNATE_X, 0)},
   {"copy, broadcast row", copy, WITHIN, GB, HOW(PIT_F32, PIT_F32, 2, ROW, 0)},
   {"copy, broadcast column", copy, WITHIN, GB, HOW(PIT_F32, PIT_F32, 2, COLUMN, 0)},
+  {"copy, broadcast plane", copy, WITHIN, GB, HOW(PIT_F32, PIT_F32, 2, FOUR_TIMES, 0)},
   {"transpose f32", copy, EVERY_ROUTE, 16 * GB, HOW(PIT_F32, PIT_F32, 2, REVERSED_AXES, 0)},
   {"transpose u8", copy, USUAL, GB, HOW(PIT_U8, PIT_U8, 2, REVERSED_AXES, 0)},
   {"transpose 12 bytes", copy, WITHIN, GB, HOW(PIT_OPAQUE(12), PIT_OPAQUE(12), 2, REVERSED_AXES, 0)},
@@ -189,6 +196,8 @@ const entry copy_entries[] = {
   {"convert c128 to c64", copy, WITHIN, GB, HOW(PIT_C64, PIT_C128, 2, AS_IS, 0)},
   {"transpose f64 to f32", copy, USUAL, GB, HOW(PIT_F32, PIT_F64, 2, REVERSED_AXES, 0)},
   {"transpose f32 to bf16", copy, WITHIN, GB, HOW(PIT_BF16, PIT_F32, 3, REVERSED_AXES, 0)},
+  {"transpose c128 to c64", copy, WITHIN, GB, HOW(PIT_C64, PIT_C128, 3, REVERSED_AXES, 0)},
+  {"transpose i32 to f64", copy, WITHIN, GB, HOW(PIT_F64, PIT_I32, 2, REVERSED_AXES, 0)},
   {"transpose u8 to f32, 3 planes", copy, USUAL, GB, HOW(PIT_F32, PIT_U8, 2, REVERSED_AXES, 3)},
   {"overlap, shift", overlap, EACH_SPACE, 16 * GB, HOW(PIT_F32, PIT_F32, 2, INNER, 0)},
   {"overlap, shift along rows", overlap, WITHIN, GB, HOW(PIT_F32, PIT_F32, 2, LATER_X, 0)},

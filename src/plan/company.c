@@ -28,7 +28,7 @@ static int64_t share_tiles(pit_launch *launch, const pit_move *moves, int64_t co
     return 0;
   while (alike < pit_min(count, PIT_TILE_COPIES) && is_alike(moves, &moves[alike])) alike++;
   bool pays = alike > 1 && alike * size_bytes >= pit_limits.tile_bytes;
-  return pays && pit_choose_tile(launch, moves, alike) ? alike : 0;
+  return pays && pit_choose_tile(launch, moves, alike, pit_move_grain(moves)) ? alike : 0;
 }
 
 static bool joins_batch(const pit_move *move, pit_link link) {

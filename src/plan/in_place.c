@@ -38,12 +38,13 @@ static pit_tile_shape one_run(const pit_move *move) {
 /* The shape's extents divide the move's. */
 static bool add_tiles(launch_list *list, const pit_move *move, pit_tile_shape shape) {
   pit_launch *launch = &list->at[list->count++];
-  shape.row_axes = pit_count_row_axes(&shape, move, pit_move_grain(move), 0);
+  shape.unit_bytes = pit_move_grain(move);
+  shape.row_axes = pit_count_row_axes(&shape, move, 0);
   if (!pit_plan_tile(launch, move, &shape)) return false;
   pit_tile_arguments *tile = &launch->arguments.tile;
   if (list->will_run && !pit_move_keeps_order(move) &&
       pit_move_count(move) >= pit_limits.tile_bytes)
-    pit_set_swizzle(tile, pit_choose_swizzle(tile, move, false));
+    pit_set_swizzle(tile, pit_choose_swizzle(tile, move, &shape));
   tile->prefetches = false; /* Those sectors were just read. */
   return true;
 }

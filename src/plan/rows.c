@@ -44,13 +44,31 @@ static bool lay_out_slots(pit_launch *launch, pit_rows *rows, pit_walk_axis *axe
   return true;
 }
 
+/* A broadcast starts a stretch at each repeat of a source that the cache might not keep. */
+static int64_t count_stretches(const pit_move *move) {
+  int64_t read_bytes = move->axes[0].extent * move->axes[0].src_stride, stretches = 1;
+  for (const pit_axis *axis = &move->axes[1]; axis < &move->axes[move->rank]; axis++) {
+    if (stretches > 1 || (axis->src_stride == 0 && read_bytes >= 4 * pit_limits.tile_bytes))
+      stretches *= axis->extent;
+    else if (axis->src_stride != 0)
+      read_bytes *= axis->extent;
+  }
+  return stretches;
+}
+
 static bool plan_rows(pit_launch *launch, pit_kernel kernel, const pit_move *move,
                       int64_t vector_bytes, int64_t unit_bytes) {
   pit_rows_arguments *arguments = &launch->arguments.rows;
   launch->kernel = kernel;
   arguments->dst_dtype = move->dst_dtype;
   arguments->src_dtype = move->src_dtype;
-  return lay_out_slots(launch, &arguments->rows, arguments->axes, move, vector_bytes, unit_bytes);
+  if (!lay_out_slots(launch, &arguments->rows, arguments->axes, move, vector_bytes, unit_bytes))
+    return false;
+  const int64_t stretches = pit_min(count_stretches(move), launch->blocks);
+  arguments->stretches = pit_radix_of(stretches);
+  arguments->stretch_blocks = (uint32_t)pit_ceil_div(launch->blocks, stretches);
+  launch->blocks = arguments->stretch_blocks * (uint32_t)stretches;
+  return true;
 }
 
 /* Words need no edges, but their warps may split sectors. That does no harm in rows of a sector or

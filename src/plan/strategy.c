@@ -109,7 +109,7 @@ static bool plan_cuda_copy(pit_launch *launch, const pit_move *move, pit_link li
 
 static bool plan_tile(pit_launch *launch, const pit_move *move, pit_link link) {
   (void)link;
-  return pit_choose_tile(launch, move, 1);
+  return pit_choose_tile(launch, move, 1, pit_move_grain(move));
 }
 
 static bool plan_converting_tile(pit_launch *launch, const pit_move *move, pit_link link) {

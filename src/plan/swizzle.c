@@ -47,13 +47,14 @@ static int count_passes(const uint32_t offsets[WARP], const pit_tile_arguments *
   return passes;
 }
 
-uint32_t pit_choose_swizzle(pit_tile_arguments *tile, const pit_move *move, bool has_gaps) {
-  const int unit_bytes = (int)pit_move_grain(move);
+uint32_t pit_choose_swizzle(pit_tile_arguments *tile, const pit_move *move,
+                            const pit_tile_shape *shape) {
+  const int unit_bytes = (int)shape->unit_bytes;
   const uint32_t samples =
       (uint32_t)pit_min(1 + pit_move_count(move) / unit_bytes / UNITS_PER_SAMPLE, MOST_SAMPLES);
   uint32_t offsets[MOST_SAMPLES][WARP], best_shift = 0;
   for (uint32_t sample = 0; sample < samples; sample++) {
-    if (has_gaps)
+    if (shape->has_gaps)
       sample_units(offsets[sample], tile, sample);
     else
       sample_chunks(offsets[sample], tile, sample, unit_bytes);

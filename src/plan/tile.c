@@ -269,7 +269,7 @@ static uint32_t count_threads(const builder *b, int64_t shared_bytes) {
 
 bool pit_plan_tile(pit_launch *launch, const pit_move *move, const pit_tile_shape *shape) {
   pit_tile_arguments *tile = &launch->arguments.tile;
-  builder b = {.move = move, .shape = shape, .tile = tile, .unit_bytes = pit_move_grain(move)};
+  builder b = {.move = move, .shape = shape, .tile = tile, .unit_bytes = shape->unit_bytes};
   for (int side = PIT_DST; side <= PIT_SRC; side++) b.step_bits[side] = shape->copy_bits[side];
   pit_move_order(move, PIT_SRC, b.src_order);
   int64_t tile_bytes = 1;

@@ -6,6 +6,7 @@
 
 typedef struct {
   int64_t extents[PIT_MOVE_AXES]; /* the run is always whole */
+  int64_t unit_bytes;             /* the move's grain, or an element that is converted */
   int row_axes;                   /* how many of the move's first axes make a destination row */
   bool trimmed;           /* Tiles overlap along destination rows, and write whole sectors only. */
   bool has_gaps;          /* Destination rows take in gaps: see tile_gaps.h. */
@@ -15,23 +16,23 @@ typedef struct {
 
 /* Plans the tile with the lowest estimated cost, for up to PIT_TILE_COPIES moves that have the same
  * axes and grain. False when none fits. */
-bool pit_choose_tile(pit_launch *launch, const pit_move *moves, int64_t count);
+bool pit_choose_tile(pit_launch *launch, const pit_move *moves, int64_t count, int64_t unit_bytes);
 
 /* Whether the tile kernel can convert this move as it permutes; and that plan. */
 bool pit_tile_converts(const pit_move *move);
 bool pit_choose_converting_tile(pit_launch *launch, const pit_move *move);
 
 /* A row ends at a gap of more than `gap_bytes`, or where its table would grow too long. */
-int pit_count_row_axes(const pit_tile_shape *shape, const pit_move *move, int64_t unit_bytes,
-                       int64_t gap_bytes);
+int pit_count_row_axes(const pit_tile_shape *shape, const pit_move *move, int64_t gap_bytes);
 
 /* False when the tile does not fit shared memory, or the move does not fit one launch. */
 bool pit_plan_tile(pit_launch *launch, const pit_move *move, const pit_tile_shape *shape);
 
-double pit_tile_cost(const pit_launch *launch, const pit_move *move, bool has_gaps);
+double pit_tile_cost(const pit_launch *launch, const pit_move *move, const pit_tile_shape *shape);
 
 /* The swizzle under which gathering meets the fewest bank conflicts. Changes `tile`'s own. */
-uint32_t pit_choose_swizzle(pit_tile_arguments *tile, const pit_move *move, bool has_gaps);
+uint32_t pit_choose_swizzle(pit_tile_arguments *tile, const pit_move *move,
+                            const pit_tile_shape *shape);
 
 static inline void pit_set_swizzle(pit_tile_arguments *tile, uint32_t shift) {
   tile->swizzle_shift = shift;

@@ -26,12 +26,12 @@ static double gaps_bytes(const pit_tile_arguments *tile, int64_t unit_bytes) {
   return 0.5 * lanes + 40.0 * tile->body_count;
 }
 
-double pit_tile_cost(const pit_launch *launch, const pit_move *move, bool has_gaps) {
+double pit_tile_cost(const pit_launch *launch, const pit_move *move, const pit_tile_shape *shape) {
   const pit_tile_arguments *tile = &launch->arguments.tile;
-  int64_t unit_bytes = pit_move_grain(move);
+  const int64_t unit_bytes = shape->unit_bytes;
   double payload_bytes = (double)pit_move_count(move) / launch->blocks;
   double work_bytes =
-      loading_bytes(tile) + (has_gaps ? gaps_bytes : chunks_bytes)(tile, unit_bytes);
+      loading_bytes(tile) + (shape->has_gaps ? gaps_bytes : chunks_bytes)(tile, unit_bytes);
   double crowding =
       (double)pit_max(launch->shared_bytes - (int64_t)PLENTY_SHARED_BYTES, 0) / 550000;
   /* Memory serves partial sectors best when few are in flight. Single bytes are too slow to tell.

@@ -61,14 +61,13 @@ static int list_rows(box rows[ROW_LENGTHS], const pit_move *move, pit_side side)
   return count;
 }
 
-int pit_count_row_axes(const pit_tile_shape *shape, const pit_move *move, int64_t unit_bytes,
-                       int64_t gap_bytes) {
+int pit_count_row_axes(const pit_tile_shape *shape, const pit_move *move, int64_t gap_bytes) {
   int64_t bytes = move->axes[0].extent;
   int axis = 1;
   for (; axis < move->rank && shape->extents[axis] > 1; axis++) {
     int64_t stride = move->axes[axis].dst_stride;
     if (stride < bytes || stride > bytes + gap_bytes ||
-        stride / unit_bytes > 2 * (int64_t)PIT_PERIOD_UNITS)
+        stride / shape->unit_bytes > 2 * (int64_t)PIT_PERIOD_UNITS)
       break;
     bytes += (shape->extents[axis] - 1) * stride;
   }
@@ -76,10 +75,10 @@ int pit_count_row_axes(const pit_tile_shape *shape, const pit_move *move, int64_
 }
 
 /* Makes neighbouring tiles overlap by a sector. False where rows are not cut, or too short. */
-static bool trim(pit_tile_shape *shape, const pit_move *move, int64_t unit_bytes) {
+static bool trim(pit_tile_shape *shape, const pit_move *move) {
   int axis = shape->row_axes - 1;
   int64_t whole = move->axes[axis].extent, *extent = &shape->extents[axis];
-  int64_t overlap = pit_trim_overlap(move->axes[axis].dst_stride, unit_bytes);
+  int64_t overlap = pit_trim_overlap(move->axes[axis].dst_stride, shape->unit_bytes);
   if (*extent == whole || *extent < 3 * overlap) return false;
   int64_t step = *extent - overlap, count = pit_max((whole - overlap + step / 2) / step, 2);
   *extent = pit_ceil_div(whole - overlap, count) + overlap;
@@ -90,14 +89,13 @@ static bool trim(pit_tile_shape *shape, const pit_move *move, int64_t unit_bytes
 typedef struct {
   const pit_move *move;
   pit_launch *launch; /* scratch */
-  int64_t unit_bytes;
   pit_tile_shape best;
   double best_cost; /* 0 until a tile fits */
 } search;
 
 static bool try_shape(search *s, const pit_tile_shape *shape) {
   if (!pit_plan_tile(s->launch, s->move, shape)) return false;
-  double cost = pit_tile_cost(s->launch, s->move, shape->has_gaps);
+  double cost = pit_tile_cost(s->launch, s->move, shape);
   if (s->best_cost == 0 || cost < s->best_cost) {
     s->best = *shape;
     s->best_cost = cost;
@@ -106,7 +104,7 @@ static bool try_shape(search *s, const pit_tile_shape *shape) {
 }
 
 static void try_with_gaps(search *s, pit_tile_shape shape) {
-  int row_axes = pit_count_row_axes(&shape, s->move, s->unit_bytes, PIT_SECTOR_BYTES - 1);
+  int row_axes = pit_count_row_axes(&shape, s->move, PIT_SECTOR_BYTES - 1);
   if (row_axes == shape.row_axes) return;
   shape.row_axes = row_axes;
   shape.has_gaps = true;
@@ -114,26 +112,26 @@ static void try_with_gaps(search *s, pit_tile_shape shape) {
 }
 
 static void try_rows(search *s, const box *dst_row, const box *src_row, int64_t least_bytes) {
-  pit_tile_shape shape = {.copy_bits = {s->best.copy_bits[PIT_DST], s->best.copy_bits[PIT_SRC]}};
+  pit_tile_shape shape = {.unit_bytes = s->best.unit_bytes,
+                          .copy_bits = {s->best.copy_bits[PIT_DST], s->best.copy_bits[PIT_SRC]}};
   int64_t bytes = 1;
   for (int axis = 0; axis < s->move->rank; axis++) {
     shape.extents[axis] = pit_max(dst_row->extents[axis], src_row->extents[axis]);
     bytes *= shape.extents[axis];
   }
   if (bytes < least_bytes || bytes > LARGEST_TILE_BYTES) return;
-  shape.row_axes = pit_count_row_axes(&shape, s->move, s->unit_bytes, 0);
+  shape.row_axes = pit_count_row_axes(&shape, s->move, 0);
   if (pit_has_dst_pieces(s->move, GAPPED_PIECE_BYTES)) try_with_gaps(s, shape);
-  if (try_shape(s, &shape) && s->launch->arguments.tile.has_edges &&
-      trim(&shape, s->move, s->unit_bytes))
+  if (try_shape(s, &shape) && s->launch->arguments.tile.has_edges && trim(&shape, s->move))
     try_shape(s, &shape);
 }
 
-/* `*shape` comes with its `copy_bits`. */
+/* `*shape` comes with its `unit_bytes` and `copy_bits`. */
 static bool find_shape(pit_tile_shape *shape, pit_launch *launch, const pit_move *move) {
   box dst_rows[ROW_LENGTHS], src_rows[ROW_LENGTHS];
   int dst_count = list_rows(dst_rows, move, PIT_DST),
       src_count = list_rows(src_rows, move, PIT_SRC);
-  search s = {.move = move, .launch = launch, .unit_bytes = pit_move_grain(move), .best = *shape};
+  search s = {.move = move, .launch = launch, .best = *shape};
   for (int64_t least_bytes = SMALLEST_TILE_BYTES; least_bytes > 0 && s.best_cost == 0;
        least_bytes /= 16)
     for (int dst = 0; dst < dst_count; dst++)
@@ -141,12 +139,13 @@ static bool find_shape(pit_tile_shape *shape, pit_launch *launch, const pit_move
         try_rows(&s, &dst_rows[dst], &src_rows[src], least_bytes);
   if (s.best_cost == 0 || !pit_plan_tile(launch, move, &s.best)) return false;
   *shape = s.best;
-  shape->swizzle_shift = pit_choose_swizzle(&launch->arguments.tile, move, shape->has_gaps);
+  shape->swizzle_shift = pit_choose_swizzle(&launch->arguments.tile, move, shape);
   return true;
 }
 
 /* The search takes several microseconds, and programs repeat their copies, so each thread keeps its
- * latest answers. An answer depends on the axes and on where in a sector each side starts. */
+ * latest answers. An answer depends on the axes, the unit, and where in a sector each side starts.
+ */
 typedef struct {
   int32_t rank;
   int64_t dst_phase, src_phase;
@@ -155,7 +154,7 @@ typedef struct {
 } answer;
 
 static const pit_tile_shape *recall_or_find(pit_launch *launch, const pit_move *move,
-                                            const int64_t copy_bits[2]) {
+                                            int64_t unit_bytes, const int64_t copy_bits[2]) {
   static _Thread_local answer answers[REMEMBERED];
   static _Thread_local unsigned oldest;
   int64_t dst_phase = pit_address(move->dst) % PIT_SECTOR_BYTES;
@@ -163,14 +162,15 @@ static const pit_tile_shape *recall_or_find(pit_launch *launch, const pit_move *
   size_t axes_bytes = (size_t)move->rank * sizeof move->axes[0];
   for (const answer *known = answers; known < answers + REMEMBERED; known++)
     if (known->rank == move->rank && known->dst_phase == dst_phase &&
-        known->src_phase == src_phase &&
+        known->src_phase == src_phase && known->shape.unit_bytes == unit_bytes &&
         memcmp(known->shape.copy_bits, copy_bits, sizeof known->shape.copy_bits) == 0 &&
         memcmp(known->axes, move->axes, axes_bytes) == 0)
       return &known->shape;
-  answer found = {.rank = move->rank,
-                  .dst_phase = dst_phase,
-                  .src_phase = src_phase,
-                  .shape.copy_bits = {copy_bits[PIT_DST], copy_bits[PIT_SRC]}};
+  answer found = {
+      .rank = move->rank,
+      .dst_phase = dst_phase,
+      .src_phase = src_phase,
+      .shape = {.unit_bytes = unit_bytes, .copy_bits = {copy_bits[PIT_DST], copy_bits[PIT_SRC]}}};
   if (!find_shape(&found.shape, launch, move)) return NULL;
   memcpy(found.axes, move->axes, axes_bytes);
   answer *kept = &answers[oldest++ % REMEMBERED];
@@ -178,13 +178,13 @@ static const pit_tile_shape *recall_or_find(pit_launch *launch, const pit_move *
   return &kept->shape;
 }
 
-bool pit_choose_tile(pit_launch *launch, const pit_move *moves, int64_t count) {
+bool pit_choose_tile(pit_launch *launch, const pit_move *moves, int64_t count, int64_t unit_bytes) {
   int64_t copy_bits[2] = {0, 0};
   for (int64_t copy = 1; copy < count; copy++) {
     copy_bits[PIT_DST] |= pit_distance_from(moves, &moves[copy]).dst & (PIT_SECTOR_BYTES - 1);
     copy_bits[PIT_SRC] |= pit_distance_from(moves, &moves[copy]).src & (PIT_SECTOR_BYTES - 1);
   }
-  const pit_tile_shape *shape = recall_or_find(launch, moves, copy_bits);
+  const pit_tile_shape *shape = recall_or_find(launch, moves, unit_bytes, copy_bits);
   if (!shape || !pit_plan_tile(launch, moves, shape) ||
       launch->blocks * count > pit_limits.launch_slots)
     return false;

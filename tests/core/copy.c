@@ -152,23 +152,40 @@ TEST(tiles_step_over_short_gaps) {
 }
 
 TEST(tiles_convert_as_they_permute) {
-  static const pit_dtype others[] = {PIT_F64, PIT_F16, PIT_BF16, PIT_U8};
   int converted = 0;
-  FOR_CASES (80) {
-    pit_dtype other = RANDOM_OF(others), to = one_in(2) ? other : PIT_F32;
-    pit_dtype from = to == other ? PIT_F32 : other;
-    int64_t width = random_between(260, 700), start = random_between(0, 9);
-    pit_dims shape = PIT_DIMS(random_between(1, 3), random_between(2, 60), width + start);
+  FOR_CASES (120) {
+    pit_dtype to, from;
+    do to = RANDOM_OF(numeric_dtypes), from = RANDOM_OF(numeric_dtypes);
+    while (to == from || !naive_converts(to, from));
+    const int64_t run = one_in(2) ? 1 : random_between(2, 16), start = random_between(0, 9);
+    const int64_t width = random_between(260, 700) / run + 1;
+    pit_dims shape = PIT_DIMS(random_between(1, 3), random_between(2, 60), width + start, run);
     trial copy;
     copy.dst = sliced(dense_view(&copy.to, PIT_DEVICE, to, shape), 2, start, start + width, 1);
-    copy.src = transposed(
-        dense_view(&copy.from, PIT_DEVICE, from, PIT_DIMS(width, shape.at[1], shape.at[0])));
+    copy.src =
+        dense_view(&copy.from, PIT_DEVICE, from, PIT_DIMS(width, shape.at[1], shape.at[0], run));
+    ASSERT_OK(pit_permute(&copy.src, &copy.src, PIT_DIMS(2, 1, 0, 3)));
     pit_limits.tile_bytes = 0;
     check_copy(&copy.to, copy.dst, &copy.from, copy.src);
     converted += strstr(note_copy(&copy.dst, &copy.src), "converting tile") != NULL;
     end_trial(&copy);
   }
-  ASSERT(converted > 60 || cases_are_reduced());
+  ASSERT(converted > 90 || cases_are_reduced());
+}
+
+TEST(the_repeats_of_a_broadcast_advance_together) {
+  static const pit_dtype dtypes[] = {PIT_U8, PIT_I8, PIT_F32, PIT_F64, PIT_C128};
+  FOR_CASES (60) {
+    const pit_dtype to = RANDOM_OF(dtypes), from = one_in(2) ? to : PIT_U8;
+    const int64_t outer = random_between(1, 3), width = random_between(520, 5000);
+    trial copy;
+    copy.dst = dense_view(&copy.to, PIT_DEVICE, to, PIT_DIMS(outer, random_between(2, 7), width));
+    copy.src = dense_view(&copy.from, PIT_DEVICE, from, PIT_DIMS(outer, 1, width));
+    ASSERT_OK(pit_broadcast(&copy.src, &copy.src, copy.dst.shape));
+    pit_limits.tile_bytes = 0;
+    check_copy(&copy.to, copy.dst, &copy.from, copy.src);
+    end_trial(&copy);
+  }
 }
 
 TEST(permutes_that_differ_only_in_their_addresses_share_launches) {
