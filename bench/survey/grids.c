@@ -67,19 +67,28 @@ enum { DOT = -1, MAX_DIFFERENCE = -2 };
 typedef struct {
   pit_reduction reduction; /* or one of the two above */
   pit_dtype dtype;
-  unsigned axes; /* that are reduced, as bits */
+  unsigned axes;       /* that are reduced, as bits */
+  int64_t last_extent; /* of dense arrays. Default: like the others, with the usual pitch. */
 } reduce_details;
 
 /* One result's elements are ones, which gives every reduction a known value. */
 static void reduce(setting *at, const void *details) {
   const reduce_details *how = details;
   bool has_two = how->reduction < 0;
-  pit_dims shape = odd_shape(3, at->size_bytes / PIT_DTYPE_BYTES(how->dtype)), kept = shape;
+  const int64_t count = at->size_bytes / PIT_DTYPE_BYTES(how->dtype);
+  pit_dims shape = odd_shape(3, count);
+  pit_alloc_options options = {0};
+  if (how->last_extent > 0) {
+    shape = odd_shape(2, count / how->last_extent);
+    shape.at[shape.rank++] = how->last_extent;
+    options.pitch = PIT_PITCH_DENSE;
+  }
+  pit_dims kept = shape;
   pit_dims ones_shape = PIT_DIMS(1, 1, 1), origin = PIT_DIMS(0, 0, 0);
   for (int axis = 0; axis < 3; axis++)
     if (how->axes >> axis & 1) kept.at[axis] = 1, ones_shape.at[axis] = shape.at[axis];
-  pit_array b = operand_of(at, SOURCE, how->dtype, shape, NULL), ones, first;
-  pit_array a = operand_of(at, TARGET, how->dtype, shape, NULL);
+  pit_array b = operand_of(at, SOURCE, how->dtype, shape, &options), ones, first;
+  pit_array a = operand_of(at, TARGET, how->dtype, shape, &options);
   pit_array dst = dense_operand(at, TARGET, PIT_F64, kept);
   PIT_CHECK(pit_copy(&a, &b, NULL));
   PIT_CHECK(pit_box(&ones, &a, origin, ones_shape));
@@ -95,7 +104,9 @@ static void reduce(setting *at, const void *details) {
 }
 
 #define REDUCE(reduction, dtype, axes)                                                             \
-  &(const reduce_details) { reduction, dtype, axes }
+  &(const reduce_details) { reduction, dtype, axes, 0 }
+#define REDUCE_SHORT(reduction, dtype, axes, last_extent)                                          \
+  &(const reduce_details) { reduction, dtype, axes, last_extent }
 
 /* clang-format off */
 const entry grid_entries[] = {
@@ -111,6 +122,9 @@ const entry grid_entries[] = {
   {"reduce, max of f16 along z and x", reduce, WITHIN, GB, REDUCE(PIT_MAX, PIT_F16, 5)},
   {"reduce, max abs of c64", reduce, WITHIN, GB, REDUCE(PIT_MAX_ABS, PIT_C64, 7)},
   {"reduce, squares of i32", reduce, WITHIN, GB, REDUCE(PIT_SUM_SQUARES, PIT_I32, 6)},
+  {"reduce, sum of 3 components of f32", reduce, WITHIN, GB, REDUCE_SHORT(PIT_SUM, PIT_F32, 3, 3)},
+  {"reduce, max of 3 colours of u8", reduce, WITHIN, GB, REDUCE_SHORT(PIT_MAX, PIT_U8, 3, 3)},
+  {"reduce, sum within rows of 15 u8", reduce, WITHIN, GB, REDUCE_SHORT(PIT_SUM, PIT_U8, 4, 15)},
   {"reduce, dot of f32", reduce, WITHIN, GB, REDUCE(DOT, PIT_F32, 7)},
   {"reduce, max difference of f64", reduce, WITHIN, GB, REDUCE(MAX_DIFFERENCE, PIT_F64, 7)},
   {0},

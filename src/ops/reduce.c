@@ -5,6 +5,7 @@
 #include "ops/reduce_gpu.h"
 #include "ops/reduce_request.h"
 #include "plan/overlap.h"
+#include "plan/reduce_stages.h"
 
 #include <ndpitch/copy.h>
 
@@ -14,7 +15,7 @@ typedef struct {
   int device; /* or CPU */
   pit_stream stream;
   int stand_in_count;
-  pit_array stand_ins[3];
+  pit_array stand_ins[5]; /* for the three arrays, and for the stages of two jobs */
 } worker;
 
 /* A GPU that holds a source, or else the CPU. */
@@ -89,6 +90,22 @@ static pit_status take_turn(const worker *by, const pit_request *request) {
   return PIT_OK;
 }
 
+static pit_status run_job(worker *by, const pit_reduce_job *job) {
+  pit_reduce_job stages[PIT_STAGE_JOBS];
+  int count = 1;
+  const bool on_gpu = by->device != CPU;
+  const int64_t size_bytes = pit_stage_bytes(job, on_gpu);
+  if (size_bytes > 0) {
+    const pit_array *scratch = &(pit_array){.shape = PIT_DIMS(size_bytes), .dtype = PIT_U8};
+    PIT_TRY(stand_in(by, &scratch));
+    count = pit_plan_stages(stages, job, on_gpu, scratch->data);
+    job = stages;
+  }
+  for (; count > 0; count--, job++)
+    PIT_TRY(on_gpu ? pit_gpu_reduce(job, by->device, by->stream) : pit_host_reduce(job));
+  return PIT_OK;
+}
+
 static pit_status run_request(worker *by, const pit_request *asked, const pit_move *results) {
   PIT_TRY(take_turn(by, asked));
   pit_request request = *asked;
@@ -108,11 +125,11 @@ static pit_status run_request(worker *by, const pit_request *asked, const pit_mo
   pit_reduce_job jobs[2];
   const int job_count = pit_request_jobs(jobs, &request);
   if (by->device == CPU) {
-    for (int job = 0; job < job_count; job++) PIT_TRY(pit_host_reduce(&jobs[job]));
+    for (int job = 0; job < job_count; job++) PIT_TRY(run_job(by, &jobs[job]));
   } else { /* The job for a dot product's imaginary part does the other's work too. */
     pit_reduce_job *last = &jobs[job_count - 1];
     last->real_offset = jobs->dst - last->dst;
-    PIT_TRY(pit_gpu_reduce(last, by->device, by->stream));
+    PIT_TRY(run_job(by, last));
   }
   return writes_directly ? PIT_OK : pit_copy(asked->dst, request.dst, by->stream);
 }

@@ -68,11 +68,15 @@ static pit_term merging_term(const pit_recipe *recipe) {
   return real ? PIT_TERM_HIGH : PIT_TERM_INTEGER_HIGH;
 }
 
-void pit_divert_job(pit_reduce_job *job, pit_reduce_job *merge, char *scratch, int64_t parts) {
+void pit_begin_merge(pit_reduce_job *merge, const pit_reduce_job *job, const char *scratch) {
   const pit_dtype result = pit_result_dtype(&job->recipe);
   const pit_recipe recipe = {
       merging_term(&job->recipe), result, {result, result}, job->recipe.dst_dtype};
   pit_begin_job(merge, &recipe, job->dst, scratch, scratch);
+}
+
+void pit_divert_job(pit_reduce_job *job, pit_reduce_job *merge, char *scratch, int64_t parts) {
+  pit_begin_merge(merge, job, scratch);
   int64_t stride = sizeof(uint64_t);
   if (job->real_offset != 0) {
     pit_add_job_axis(merge, &merge->kept, (pit_job_axis){2, {stride, stride}, job->real_offset});
@@ -88,5 +92,5 @@ void pit_divert_job(pit_reduce_job *job, pit_reduce_job *merge, char *scratch, i
   pit_add_job_axis(merge, &merge->reduced, (pit_job_axis){parts, {stride, stride}, 0});
   pit_end_job(merge);
   job->dst = scratch;
-  job->recipe.dst_dtype = result;
+  job->recipe.dst_dtype = pit_result_dtype(&job->recipe);
 }

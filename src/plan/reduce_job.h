@@ -54,6 +54,9 @@ static inline int64_t pit_part_bytes(const pit_reduce_job *job) {
   return pit_axes_count(&job->kept) * (int64_t)sizeof(uint64_t) * (job->real_offset != 0 ? 2 : 1);
 }
 
+/* Starts a job that reduces partial results of `job` to its destination. */
+void pit_begin_merge(pit_reduce_job *merge, const pit_reduce_job *job, const char *scratch);
+
 /* Turns `job` into one that writes the first part's results to `scratch`, and makes `merge` the job
  * that reduces the results of all parts to the destination. */
 void pit_divert_job(pit_reduce_job *job, pit_reduce_job *merge, char *scratch, int64_t parts);

@@ -1,6 +1,7 @@
 /* Reductions of random views, against the reference. */
 #include "array/convert.h"
 #include "plan/limits.h"
+#include "plan/reduce_stages.h"
 #include "reference.h"
 
 #include <complex.h>
@@ -170,6 +171,47 @@ TEST(sums_of_short_rows_without_gaps) {
     check_dense_rows(PIT_DEVICE, PIT_SUM, case_number % 2 ? PIT_F32 : PIT_F64,
                      PIT_DIMS(3, random_between(50, 50 + 5000 / width), width), 0, 1 << 2);
   }
+}
+
+/* Some of the short fastest axes are kept, and the long one is not. */
+TEST_SPACES(short_fast_axes_are_reduced_in_stages) {
+  static const pit_dtype dtypes[] = {PIT_BOOL, PIT_I8,  PIT_U8,  PIT_I16,
+                                     PIT_F16,  PIT_F32, PIT_I32, PIT_F64};
+  pit_limits.tile_bytes = 0;
+  FOR_CASES (space == PIT_HOST || space == PIT_DEVICE ? 150 : 10) {
+    const int64_t few = random_between(2, one_in(4) ? 40 : 4), other = random_between(1, 7);
+    const int64_t many = random_between(30, 12000 / few / other + 70);
+    const bool is_outermost = one_in(2);
+    const int reduced = is_outermost ? 1 | (int)random_between(0, 2) * 2 : 2 | one_in(2);
+    check_dense_rows(space, (int)random_between(0, OPERATIONS - 1), RANDOM_OF(dtypes),
+                     is_outermost ? PIT_DIMS(many, other, few) : PIT_DIMS(other, many, few),
+                     one_in(6), reduced);
+  }
+  restore_limits();
+}
+
+static int64_t stage_bytes_of_pixels(pit_dtype dtype, int64_t pixels, int64_t colours,
+                                     bool on_gpu) {
+  const int64_t bytes = PIT_DTYPE_BYTES(dtype);
+  pit_reduce_job job;
+  pit_begin_job(&job, &(pit_recipe){PIT_TERM_REAL, PIT_F64, {dtype, dtype}, PIT_F64}, NULL, NULL,
+                NULL);
+  pit_add_job_axis(&job, &job.kept, (pit_job_axis){colours, {bytes, bytes}, sizeof(double)});
+  pit_add_job_axis(&job, &job.reduced,
+                   (pit_job_axis){pixels, {colours * bytes, colours * bytes}, 0});
+  pit_end_job(&job);
+  return pit_stage_bytes(&job, on_gpu);
+}
+
+TEST(stages_take_little_memory_and_only_where_they_pay) {
+  ASSERT_EQ(stage_bytes_of_pixels(PIT_F32, 1 << 30, 3, false), 64 * 3 * 8);
+  ASSERT_EQ(stage_bytes_of_pixels(PIT_U8, (1 << 30) + 1, 3, true), 4097 * 3 * 8);
+  ASSERT_EQ(stage_bytes_of_pixels(PIT_F32, 30, 3, false), 0);
+  ASSERT_EQ(stage_bytes_of_pixels(PIT_F32, 1 << 30, 64, false), 0);
+  ASSERT_EQ(stage_bytes_of_pixels(PIT_F32, 1 << 30, 3, true), 0);
+  ASSERT_EQ(stage_bytes_of_pixels(PIT_F16, 1 << 30, 3, true), 0);
+  ASSERT_EQ(stage_bytes_of_pixels(PIT_U8, 1 << 30, 8, true), 0);
+  ASSERT_EQ(stage_bytes_of_pixels(PIT_U8, 1 << 20, 3, true), 0);
 }
 
 TEST(reductions_too_large_for_one_launch) {
