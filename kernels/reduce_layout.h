@@ -41,6 +41,15 @@ typedef struct {
   pit_span spans[2];                  /* the whole words within each source's ends */
 } pit_pack_recipe;
 
+/* See few_elements.h. */
+typedef struct {
+  pit_span span;
+  int64_t run_stride;
+  uint32_t runs;
+  uint32_t output_bytes, step_bytes; /* strides in shared memory */
+  pit_dtype result;                  /* one of PIT_FEW_RESULTS */
+} pit_few_layout;
+
 typedef struct {
   int64_t src_strides[2], dst_stride; /* bytes */
   pit_divisor32 radix;
@@ -72,6 +81,7 @@ typedef struct {
 
   uint32_t row_bytes, group_shift; /* for short rows, of which 2^group_shift make a group */
   pit_divisor32 group_chunks;
+  pit_few_layout few;
 
   int32_t kept_rank, rank;
   pit_reduce_axis axes[PIT_REDUCE_AXES]; /* kept, then reduced; fastest first in each */

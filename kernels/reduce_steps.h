@@ -124,6 +124,19 @@ PIT_INLINE void pit_fold_step(uint64_t totals[PIT_REDUCE_SLOTS], const pit_step_
   }
 }
 
+/* Each term of `streams`, a constant, has a branch. */
+PIT_INLINE void pit_fold_any_step(uint64_t totals[PIT_REDUCE_SLOTS], const pit_step_numbers *step,
+                                  const pit_recipe *recipe, int streams) {
+#define PIT_FOLD_CASE(name, its_streams, fold)                                                     \
+  if ((its_streams) == streams && PIT_TERM_##name != PIT_TERM_CROSS_PRODUCT &&                     \
+      recipe->term == PIT_TERM_##name) {                                                           \
+    pit_fold_step(totals, step, PIT_TERM_##name, pit_key_bias(recipe->wide));                      \
+    return;                                                                                        \
+  }
+  PIT_TERMS(PIT_FOLD_CASE)
+#undef PIT_FOLD_CASE
+}
+
 /* Whether a thread's totals are f32 numbers, the largest so far, until it has taken its steps. */
 PIT_INLINE bool pit_compares_f32(int variant) {
   const pit_term term = PIT_FIXED_TERM(variant);
@@ -221,14 +234,7 @@ PIT_INLINE void pit_take_step(uint64_t totals[PIT_REDUCE_SLOTS],
   } else if (dtype) {
     pit_fold_step(totals, &step, PIT_FIXED_TERM(variant), 0);
   } else {
-#define PIT_FOLD_CASE(name, its_streams, fold)                                                     \
-  if ((its_streams) == streams && PIT_TERM_##name != PIT_TERM_CROSS_PRODUCT &&                     \
-      arguments->recipe.term == PIT_TERM_##name) {                                                 \
-    pit_fold_step(totals, &step, PIT_TERM_##name, pit_key_bias(arguments->recipe.wide));           \
-    return;                                                                                        \
-  }
-    PIT_TERMS(PIT_FOLD_CASE)
-#undef PIT_FOLD_CASE
+    pit_fold_any_step(totals, &step, &arguments->recipe, streams);
   }
 }
 

@@ -45,6 +45,14 @@ static inline int64_t pit_axes_count(const pit_job_axes *axes) {
 /* Whether `axis` runs faster than `other` in the first source. */
 bool pit_is_faster(const pit_job_axis *axis, const pit_job_axis *other);
 
+/* The addresses that one source's elements take are [*low, *high). */
+void pit_job_span(const pit_reduce_job *job, int side, int64_t *low, int64_t *high);
+
+/* Whether the second source has the first one's elements, in their order. */
+bool pit_has_one_source(const pit_reduce_job *job);
+
+bool pit_has_aligned_results(const pit_reduce_job *job);
+
 /* Keeps `extent` indices of one of the job's axes, from `start`. */
 void pit_narrow_job(pit_reduce_job *job, pit_job_axis *axis, int64_t start, int64_t extent);
 

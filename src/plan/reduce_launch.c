@@ -1,6 +1,7 @@
 /* Lays a reduction out over the threads and blocks of the reduce kernel. */
 #include "plan/reduce_launch.h"
 
+#include "plan/reduce_few.h"
 #include "plan/reduce_packs.h"
 
 enum {
@@ -169,9 +170,7 @@ static int best_variant(const pit_recipe *recipe) {
 
 static bool writes_plain_floats(const pit_reduce_job *job) {
   const pit_dtype dtype = job->recipe.dst_dtype;
-  int64_t bits = pit_address(job->dst);
-  for (int axis = 0; axis < job->kept.rank; axis++) bits |= job->kept.at[axis].dst_stride;
-  return (dtype == PIT_F32 || dtype == PIT_F64) && bits % PIT_DTYPE_BYTES(dtype) == 0;
+  return (dtype == PIT_F32 || dtype == PIT_F64) && pit_has_aligned_results(job);
 }
 
 /* The fewest parts whose blocks fill whole waves of the GPU. Each more must be merged. */
@@ -203,14 +202,18 @@ static bool sums_short_rows(const pit_reduce_job *job) {
          run_bytes(job, 0) == rows * row_bytes && pit_address(job->src[0]) % PIT_CHUNK_BYTES == 0;
 }
 
+static void list_kept_axes(pit_reduce_arguments *arguments, const pit_reduce_job *job) {
+  arguments->rank = 0;
+  arguments->outputs = add_axes(arguments, &job->kept, false, false);
+  arguments->kept_rank = arguments->rank;
+}
+
 /* A tile's rows are a multiple of 8, so it starts at a chunk and its results fill sectors. */
 static void plan_short_rows(pit_launch *launch, const pit_reduce_job *job) {
   enum { TILE_BYTES = 16 << 10 };
   pit_reduce_arguments *arguments = &launch->arguments.reduce;
   const pit_dtype dtype = job->recipe.dtypes[0];
-  arguments->rank = 0;
-  arguments->outputs = add_axes(arguments, &job->kept, false, false);
-  arguments->kept_rank = arguments->rank;
+  list_kept_axes(arguments, job);
   arguments->steps = (uint32_t)job->reduced.at[0].extent;
   const uint32_t row_bytes = arguments->steps * (uint32_t)PIT_DTYPE_BYTES(dtype);
   const uint32_t tile = TILE_BYTES / row_bytes / 8 * 8;
@@ -262,7 +265,11 @@ int64_t pit_plan_reduce_launch(pit_launch *launch, const pit_reduce_job *job, in
   launch->blocks = arguments->tiles.value * (uint32_t)parts;
   launch->shared_bytes =
       pit_total_index(arguments, arguments->output_slots, 0, 0) * (uint32_t)sizeof(uint64_t);
-  if (parts == 1 && arguments->writes_plain_floats && sums_short_rows(job))
+  if (parts == 1 && arguments->writes_plain_floats && sums_short_rows(job)) {
     plan_short_rows(launch, job);
+  } else if (parts == 1 && !keeps_up && pit_has_few_elements(job)) {
+    list_kept_axes(arguments, job);
+    pit_plan_few_elements(launch, job);
+  }
   return parts;
 }

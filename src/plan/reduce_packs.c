@@ -2,26 +2,15 @@
 
 enum { FEWEST_KEPT_PACKS = 16 }; /* for one output, to repay its scattered stores */
 
-typedef struct {
-  int64_t low, high;   /* addresses */
-  int64_t row_bits;    /* of all rows' addresses */
-  bool is_first_again; /* It has the first source's elements, in their order. */
-} source;
-
-static source survey_source(const pit_reduce_job *job, const pit_job_axis *row, int side) {
-  const int64_t start = pit_address(job->src[side]);
-  source found = {start, start + row->src_strides[side], start, job->src[side] == job->src[0]};
+/* The OR of all rows' addresses, in both sources. */
+static int64_t row_bits(const pit_reduce_job *job, const pit_job_axis *row) {
+  int64_t bits = pit_address(job->src[0]) | pit_address(job->src[1]);
   const pit_job_axes *lists[] = {&job->kept, &job->reduced};
-  for (int list = 0; list < 2; list++) {
+  for (int list = 0; list < 2; list++)
     for (const pit_job_axis *axis = lists[list]->at; axis < lists[list]->at + lists[list]->rank;
-         axis++) {
-      const int64_t stride = axis->src_strides[side];
-      *(stride < 0 ? &found.low : &found.high) += (axis->extent - 1) * stride;
-      if (axis != row) found.row_bits |= stride;
-      if (stride != axis->src_strides[0]) found.is_first_again = false;
-    }
-  }
-  return found;
+         axis++)
+      if (axis != row) bits |= axis->src_strides[0] | axis->src_strides[1];
+  return bits;
 }
 
 static pit_term pack_term(pit_term term, bool has_one_source) {
@@ -72,20 +61,20 @@ int pit_pack_rows(pit_reduce_job *job, pit_reduce_arguments *arguments) {
       (kept && pit_axes_count(&job->reduced) < FEWEST_KEPT_PACKS))
     return 0;
 
-  const source sources[2] = {survey_source(job, row, 0), survey_source(job, row, 1)};
   const int64_t count = pit_ceil_div(row_bytes, PIT_PACK_BYTES);
   const int64_t spare_bytes = count * PIT_PACK_BYTES - row_bytes;
   const uint64_t mask = UINT64_MAX >> 8 * spare_bytes;
   pit_pack_recipe *packs = &arguments->packs;
-  *packs = (pit_pack_recipe){.term = pack_term(recipe->term, sources[1].is_first_again),
-                             .aligned =
-                                 (sources[0].row_bits | sources[1].row_bits) % PIT_PACK_BYTES == 0,
+  *packs = (pit_pack_recipe){.term = pack_term(recipe->term, pit_has_one_source(job)),
+                             .aligned = row_bits(job, row) % PIT_PACK_BYTES == 0,
                              .ragged_index = (uint32_t)(row_bytes / PIT_PACK_BYTES),
                              .last_bytes = (uint32_t)(PIT_PACK_BYTES - spare_bytes),
                              .last_masks = {(uint32_t)mask, (uint32_t)(mask >> 32)}};
-  for (int side = 0; side < 2; side++)
-    packs->spans[side] = (pit_span){(uintptr_t)pit_round_up(sources[side].low, 4),
-                                    (uintptr_t)(sources[side].high / 4 * 4)};
+  for (int side = 0; side < 2; side++) {
+    int64_t low, high;
+    pit_job_span(job, side, &low, &high);
+    packs->spans[side] = (pit_span){(uintptr_t)pit_round_up(low, 4), (uintptr_t)(high / 4 * 4)};
+  }
   choose_arithmetic(packs, recipe);
   arguments->keeps_packs = kept;
   *row = (pit_job_axis){

@@ -1,5 +1,6 @@
 /* Reductions of random views, against the reference. */
 #include "array/convert.h"
+#include "kernel.h"
 #include "plan/limits.h"
 #include "plan/reduce_stages.h"
 #include "reference.h"
@@ -171,6 +172,28 @@ TEST(sums_of_short_rows_without_gaps) {
     check_dense_rows(PIT_DEVICE, PIT_SUM, case_number % 2 ? PIT_F32 : PIT_F64,
                      PIT_DIMS(3, random_between(50, 50 + 5000 / width), width), 0, 1 << 2);
   }
+}
+
+/* Short rows or a few planes, in whole tiles and parts of them. */
+TEST(a_few_narrow_elements_give_each_result) {
+  static const pit_dtype dtypes[] = {PIT_BOOL, PIT_I8,  PIT_U8,  PIT_I16,  PIT_U16,
+                                     PIT_I32,  PIT_U32, PIT_F16, PIT_BF16, PIT_F32};
+  pit_limits.tile_bytes = 0;
+  FOR_CASES (4 * OPERATIONS * COUNT_OF(dtypes)) {
+    const int64_t few = random_between(2, one_in(3) ? 15 : 4);
+    const int64_t many = random_between(1024, one_in(4) ? 9000 : 2100),
+                  outer = random_between(1, 2);
+    const bool has_planes = one_in(2);
+    check_dense_rows(PIT_DEVICE, case_number % OPERATIONS,
+                     dtypes[case_number / OPERATIONS % COUNT_OF(dtypes)],
+                     has_planes ? PIT_DIMS(outer, few, many) : PIT_DIMS(outer, many, few),
+                     has_planes ? (int)random_between(0, 3) : 0, has_planes ? 1 << 1 : 1 << 2);
+  }
+  restore_limits();
+#ifdef PIT_DOUBLE
+  for (int size = 0; size < 3; size++)
+    ASSERT(double_kernel_launches(PIT_KERNEL_FEW_ELEMENTS_1 + size) > 10 || cases_are_reduced());
+#endif
 }
 
 /* Some of the short fastest axes are kept, and the long one is not. */
