@@ -173,6 +173,19 @@ TEST(tiles_convert_as_they_permute) {
   ASSERT(converted > 90 || cases_are_reduced());
 }
 
+/* The two have the same axes, but the plain one moves four elements at once. */
+TEST(a_converting_tile_is_not_taken_for_a_plain_one) {
+  for (int turn = 0; turn < 2; turn++) {
+    trial copy;
+    copy.dst = dense_view(&copy.to, PIT_DEVICE, PIT_F32, PIT_DIMS(50, 70, 4));
+    copy.src = dense_view(&copy.from, PIT_DEVICE, turn ? PIT_I32 : PIT_F32, PIT_DIMS(70, 50, 4));
+    ASSERT_OK(pit_permute(&copy.src, &copy.src, PIT_DIMS(1, 0, 2)));
+    pit_limits.tile_bytes = 0;
+    check_copy(&copy.to, copy.dst, &copy.from, copy.src);
+    end_trial(&copy);
+  }
+}
+
 TEST(the_repeats_of_a_broadcast_advance_together) {
   static const pit_dtype dtypes[] = {PIT_U8, PIT_I8, PIT_F32, PIT_F64, PIT_C128};
   FOR_CASES (60) {

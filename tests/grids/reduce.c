@@ -189,6 +189,11 @@ TEST(a_few_narrow_elements_give_each_result) {
                      has_planes ? PIT_DIMS(outer, few, many) : PIT_DIMS(outer, many, few),
                      has_planes ? (int)random_between(0, 3) : 0, has_planes ? 1 << 1 : 1 << 2);
   }
+  /* These are neither. */
+  FOR_CASES (20) {
+    check_dense_rows(PIT_DEVICE, PIT_MAX, PIT_U8, PIT_DIMS(2, 1500, 3), 0, 1 << 0 | 1 << 2);
+    check_dense_rows(PIT_DEVICE, PIT_MAX, PIT_U8, PIT_DIMS(1, 1500, 3), 40, 1 << 2);
+  }
   restore_limits();
 #ifdef PIT_DOUBLE
   for (int size = 0; size < 3; size++)
@@ -235,6 +240,9 @@ TEST(stages_take_little_memory_and_only_where_they_pay) {
   ASSERT_EQ(stage_bytes_of_pixels(PIT_F16, 1 << 30, 3, true), 0);
   ASSERT_EQ(stage_bytes_of_pixels(PIT_U8, 1 << 30, 8, true), 0);
   ASSERT_EQ(stage_bytes_of_pixels(PIT_U8, 1 << 20, 3, true), 0);
+  pit_limits.scratch_piece_bytes = 64 * 3 * 8 - 1;
+  ASSERT_EQ(stage_bytes_of_pixels(PIT_F32, 1 << 30, 3, false), 0);
+  restore_limits();
 }
 
 TEST(reductions_too_large_for_one_launch) {
