@@ -122,6 +122,17 @@ void pit_move_rows(const pit_host_plan *plan, const pit_block *block) {
   write_rows(plan, &rows, block->width);
 }
 
+void pit_move_layers(const pit_host_plan *plan, const pit_block *block) {
+  const pit_axis *along = &plan->move->axes[1], *across = &plan->move->axes[2];
+  pit_rows rows = {block->dst,        block->src,   along->dst_stride,
+                   along->src_stride, block->width, along->extent};
+  for (int64_t done = 0; done < block->height; done += along->extent) {
+    plan->kernels->copy_rows(&rows);
+    rows.dst += across->dst_stride;
+    rows.src += across->src_stride;
+  }
+}
+
 /* ---- Planes ---- */
 
 void pit_move_to_records(const pit_host_plan *plan, const pit_block *block) {

@@ -4,6 +4,7 @@
 enum {
   ROWS_BLOCK_BYTES = 32 * 1024,
   PLANES_BLOCK_BYTES = 16 * 1024,
+  LAYER_BYTES = 1024,
   COLUMN_BLOCK_ROWS = 256,
   TILE_ROW_BYTES = 1024,
   NEAR_TILE_ROW_BYTES = 2048, /* For transposes within the caches, where short reads cost little. */
@@ -88,6 +89,20 @@ static bool try_fill(blocking *cut) {
 static bool try_rows(blocking *cut) {
   bool in_order = cut->src_order[1] == 1 && has_long_loop(cut);
   return (in_order || cut->src_run_bytes >= PIT_WIDE_RUN_BYTES) && cut_rows(cut);
+}
+
+/* Short rows of short runs, as in a broadcast column or a mirror image. One row would not repay its
+ * block, and is too short to stream. */
+static bool try_layers(blocking *cut) {
+  const pit_move *move = cut->move;
+  if (move->rank < 3 || pit_move_converts(move) || !has_long_loop(cut) ||
+      (move->axes[1].src_stride != 0 && cut->src_order[1] != 1) ||
+      move->axes[1].extent * move->axes[1].dst_stride > LAYER_BYTES)
+    return false;
+  grow(cut, &cut->width, 0, move->axes[0].extent);
+  grow(cut, &cut->height, 1, move->axes[1].extent);
+  grow(cut, &cut->height, 2, ROWS_BLOCK_BYTES / cut->dst_run_bytes);
+  return true;
 }
 
 /* A few runs in each of many distant rows, such as mirrored ghost cells. The loop goes down the
@@ -265,6 +280,7 @@ typedef struct {
 /* The first that applies wins. */
 static const strategy strategies[] = {
     {"flat", try_flat, pit_move_rows, false},
+    {"layers", try_layers, pit_move_layers, false},
     {"fill", try_fill, pit_move_rows, false},
     {"rows", try_rows, pit_move_rows, false},
     {"columns", try_columns, pit_move_rows, false},

@@ -69,6 +69,9 @@ void pit_run_blocks(const pit_host_plan *plan, int64_t first, int64_t end);
 /* `width` elements of `height` runs along axis 1. */
 pit_block_mover pit_move_rows;
 
+/* The same, where the runs take all of axis 1 and go on along axis 2. */
+pit_block_mover pit_move_layers;
+
 /* `width` records of `height` runs. */
 pit_block_mover pit_move_to_records, pit_move_to_planes;
 

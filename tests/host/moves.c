@@ -6,8 +6,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-static const char *const strategies[] = {"flat",         "fill",    "rows",      "interleave",
-                                         "deinterleave", "columns", "transpose", "gather"};
+static const char *const strategies[] = {"flat",    "layers",     "fill",
+                                         "rows",    "interleave", "deinterleave",
+                                         "columns", "transpose",  "gather"};
 
 typedef struct {
   watched to, from;
