@@ -57,13 +57,19 @@ PIT_INLINE void pit_read_slots(pit_step_numbers *step, const unsigned char *held
 
 /* A product has the same number twice. */
 PIT_INLINE void pit_fold_few(uint64_t totals[PIT_REDUCE_SLOTS],
-                             const pit_reduce_arguments *arguments, const unsigned char *held,
-                             int bytes) {
+                             const pit_reduce_arguments *arguments, const unsigned char *held) {
+  const int64_t bytes = PIT_DTYPE_BYTES(arguments->recipe.dtypes[0]);
+  const uint32_t slot_bytes = PIT_FEW_THREADS * arguments->few.output_bytes;
   PIT_NO_UNROLL
   for (uint32_t left = arguments->steps; left > 0; left--, held += arguments->few.step_bytes) {
     pit_step_numbers step;
     step.live = PIT_REDUCE_SLOTS;
-    pit_read_slots(&step, held, PIT_FEW_THREADS * arguments->few.output_bytes, bytes);
+    if (bytes == 1)
+      pit_read_slots(&step, held, slot_bytes, 1);
+    else if (bytes == 2)
+      pit_read_slots(&step, held, slot_bytes, 2);
+    else
+      pit_read_slots(&step, held, slot_bytes, 4);
     pit_widen_step(&step, arguments, 1, 0);
     PIT_UNROLL
     for (int slot = 0; slot < PIT_REDUCE_SLOTS; slot++)
@@ -111,7 +117,8 @@ PIT_INLINE void pit_store_slots(char *dst, int64_t slot_stride, const uint64_t *
   X(U8, U64) X(U16, U64) X(U32, U64) X(U64, U64) X(F16, F64) X(BF16, F64) X(F32, F64) X(F64, F64)
 
 PIT_INLINE bool pit_few_elements_body(const pit_reduce_arguments *arguments, pit_thread at,
-                                      uint32_t phase, int bytes) {
+                                      uint32_t phase, int variant) {
+  (void)variant;
   const pit_few_tile tile = pit_find_few_tile(arguments, at);
   if (phase == 0) {
     pit_fetch_runs(&arguments->few, tile, at);
@@ -122,7 +129,7 @@ PIT_INLINE bool pit_few_elements_body(const pit_reduce_arguments *arguments, pit
   PIT_NO_UNROLL
   for (uint32_t output = at.thread; output < tile.outputs; output += PIT_FEW_TURN) {
     uint64_t totals[PIT_REDUCE_SLOTS] = {0};
-    pit_fold_few(totals, arguments, held + output * arguments->few.output_bytes, bytes);
+    pit_fold_few(totals, arguments, held + output * arguments->few.output_bytes);
     pit_finish_slots(totals, &arguments->recipe);
     const int live = (int)((tile.outputs - output + PIT_FEW_THREADS - 1) / PIT_FEW_THREADS);
 #define PIT_RESULT_CASE(to, from)                                                                  \

@@ -83,9 +83,7 @@
   PIT_KERNELS_BY_SIZE(X, HALO, pit_halo_arguments, pit_halo_body)                                  \
   X(SHORT_ROWS_F32, pit_reduce_arguments, pit_short_rows_body, PIT_F32)                            \
   X(SHORT_ROWS_F64, pit_reduce_arguments, pit_short_rows_body, PIT_F64)                            \
-  X(FEW_ELEMENTS_1, pit_reduce_arguments, pit_few_elements_body, 1)                                \
-  X(FEW_ELEMENTS_2, pit_reduce_arguments, pit_few_elements_body, 2)                                \
-  X(FEW_ELEMENTS_4, pit_reduce_arguments, pit_few_elements_body, 4)                                \
+  X(FEW_ELEMENTS, pit_reduce_arguments, pit_few_elements_body, 0)                                  \
   X(RECORDS, pit_records_arguments, pit_records_body, 0)                                           \
   X(RECORD_ROWS, pit_records_arguments, pit_record_rows_body, 0)                                   \
   X(GATHER_RECORDS, pit_records_arguments, pit_record_list_body, false)                            \

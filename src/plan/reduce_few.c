@@ -76,7 +76,7 @@ void pit_plan_few_elements(pit_launch *launch, const pit_reduce_job *job) {
   arguments->steps = (uint32_t)steps->extent;
   arguments->tile = pit_radix_of(tile);
   arguments->tiles = pit_radix_of(tiles);
-  launch->kernel = pit_sized_kernel(PIT_KERNEL_FEW_ELEMENTS_1, bytes);
+  launch->kernel = PIT_KERNEL_FEW_ELEMENTS;
   launch->threads = PIT_FEW_THREADS;
   launch->blocks = (uint32_t)(pit_axes_count(&job->kept) / outputs->extent * tiles);
   launch->shared_bytes = (uint32_t)(runs * pitch_bytes + PIT_CHUNK_BYTES);

@@ -196,8 +196,7 @@ TEST(a_few_narrow_elements_give_each_result) {
   }
   restore_limits();
 #ifdef PIT_DOUBLE
-  for (int size = 0; size < 3; size++)
-    ASSERT(double_kernel_launches(PIT_KERNEL_FEW_ELEMENTS_1 + size) > 10 || cases_are_reduced());
+  ASSERT(double_kernel_launches(PIT_KERNEL_FEW_ELEMENTS) > 50 || cases_are_reduced());
 #endif
 }
 

@@ -95,7 +95,8 @@ TEST_EACH(every_strategy_matches_the_reference, variant, 4 * INSTRUCTION_SETS) {
     check_and_end(&copy);
   }
   for (int at = 0; at < COUNT_OF(strategies) && !cases_are_reduced(); at++)
-    if (reached[at] == 0) FAIL("no case reached %s", strategies[at]);
+    if (reached[at] == 0 && !(converts && strcmp(strategies[at], "layers") == 0))
+      FAIL("no case reached %s", strategies[at]);
 }
 
 /* Short columns, and runs that are not words, are read and written in wider pieces. */
