@@ -53,15 +53,15 @@
 #define PIT_SIZES_TILE_KERNELS(X, wide, narrow)                                                    \
   PIT_SIZES_TILE_KERNEL(X, wide, narrow) PIT_SIZES_TILE_KERNEL(X, narrow, wide)
 
-/* The conversions that a tile makes as it permutes: any between these sizes. Those that narrow f32
- * are short of instructions, and gain from kernels of their own. */
+/* The conversions that a tile makes as it permutes: any between these sizes. Where they differ
+ * more, a second pass adds little. Those that halve f32 gain from kernels of their own. */
 /* clang-format off */
 #define PIT_PAIR_TILE_KERNELS(X) \
   PIT_SIZES_TILE_KERNEL(X, 2, 2) PIT_SIZES_TILE_KERNEL(X, 4, 4) PIT_SIZES_TILE_KERNEL(X, 8, 8) \
   PIT_SIZES_TILE_KERNELS(X, 2, 1) PIT_SIZES_TILE_KERNELS(X, 4, 1) PIT_SIZES_TILE_KERNELS(X, 4, 2) \
-  PIT_SIZES_TILE_KERNELS(X, 8, 1) PIT_SIZES_TILE_KERNELS(X, 8, 2) PIT_SIZES_TILE_KERNELS(X, 8, 4) \
+  PIT_SIZES_TILE_KERNELS(X, 8, 2) PIT_SIZES_TILE_KERNELS(X, 8, 4) \
   PIT_SIZES_TILE_KERNELS(X, 16, 8) PIT_SIZES_TILE_KERNEL(X, 16, 4) \
-  PIT_PAIR_TILE_KERNEL(X, F16, F32) PIT_PAIR_TILE_KERNEL(X, BF16, F32) PIT_PAIR_TILE_KERNEL(X, U8, F32)
+  PIT_PAIR_TILE_KERNEL(X, F16, F32) PIT_PAIR_TILE_KERNEL(X, BF16, F32)
 /* clang-format on */
 
 #define PIT_MOVE_KERNELS(X)                                                                        \
