@@ -53,9 +53,10 @@ TOOLS = {
         ["--kernel-name-exclude=regex=pit_(rows|fill|batch|series|table|halo)_arguments"],
         # It follows about a million accesses a second. These repeat launches of that size.
         {"ping_pong": 3, "rigid_bodies": 3, "command": 3},
-        # It loses track of launches in the first. The second repeats a fill thousands of times,
+        # It loses track of launches in the first two. The third repeats a fill thousands of times,
         # and the last two make a hundred million accesses each.
-        "threads_make_every_call_at_once threads_free_arrays_while_others_replay_steps "
+        "threads_make_every_call_at_once threads_allocate_copy_and_trim_at_once "
+        "threads_free_arrays_while_others_replay_steps "
         "large_tables_of_narrow_fields_split_and_join large_tables_of_wide_fields_split_and_join",
     ),
 }
