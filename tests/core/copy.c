@@ -170,7 +170,7 @@ TEST(tiles_convert_as_they_permute) {
     converted += strstr(note_copy(&copy.dst, &copy.src), "converting tile") != NULL;
     end_trial(&copy);
   }
-  ASSERT(converted > 75 || cases_are_reduced());
+  ASSERT(converted > 90 || cases_are_reduced());
 }
 
 /* The two have the same axes, but the plain one moves four elements at once. */
