@@ -18,8 +18,7 @@ bool pit_is_faster(const pit_job_axis *axis, const pit_job_axis *other) {
   return slowness(axis) < slowness(other);
 }
 
-/* Of all axes: the kept ones, and then the reduced ones. NULL after the last. */
-static const pit_job_axis *axis_at(const pit_reduce_job *job, int place) {
+const pit_job_axis *pit_job_axis_at(const pit_reduce_job *job, int place) {
   if (place < job->kept.rank) return &job->kept.at[place];
   return place < job->kept.rank + job->reduced.rank ? &job->reduced.at[place - job->kept.rank]
                                                     : NULL;
@@ -29,13 +28,13 @@ void pit_job_span(const pit_reduce_job *job, int side, int64_t *low, int64_t *hi
   *low = pit_address(job->src[side]);
   *high = *low + PIT_DTYPE_BYTES(job->recipe.dtypes[side]);
   const pit_job_axis *axis;
-  for (int place = 0; (axis = axis_at(job, place)); place++)
+  for (int place = 0; (axis = pit_job_axis_at(job, place)); place++)
     *(axis->src_strides[side] < 0 ? low : high) += (axis->extent - 1) * axis->src_strides[side];
 }
 
 bool pit_has_one_source(const pit_reduce_job *job) {
   const pit_job_axis *axis;
-  for (int place = 0; (axis = axis_at(job, place)); place++)
+  for (int place = 0; (axis = pit_job_axis_at(job, place)); place++)
     if (axis->src_strides[0] != axis->src_strides[1]) return false;
   return job->src[0] == job->src[1] && job->recipe.dtypes[0] == job->recipe.dtypes[1];
 }

@@ -45,6 +45,9 @@ static inline int64_t pit_axes_count(const pit_job_axes *axes) {
 /* Whether `axis` runs faster than `other` in the first source. */
 bool pit_is_faster(const pit_job_axis *axis, const pit_job_axis *other);
 
+/* Of all axes: the kept ones, and then the reduced ones. NULL after the last. */
+const pit_job_axis *pit_job_axis_at(const pit_reduce_job *job, int place);
+
 /* The addresses that one source's elements take are [*low, *high). */
 void pit_job_span(const pit_reduce_job *job, int side, int64_t *low, int64_t *high);
 

@@ -5,11 +5,9 @@ enum { FEWEST_KEPT_PACKS = 16 }; /* for one output, to repay its scattered store
 /* The OR of all rows' addresses, in both sources. */
 static int64_t row_bits(const pit_reduce_job *job, const pit_job_axis *row) {
   int64_t bits = pit_address(job->src[0]) | pit_address(job->src[1]);
-  const pit_job_axes *lists[] = {&job->kept, &job->reduced};
-  for (int list = 0; list < 2; list++)
-    for (const pit_job_axis *axis = lists[list]->at; axis < lists[list]->at + lists[list]->rank;
-         axis++)
-      if (axis != row) bits |= axis->src_strides[0] | axis->src_strides[1];
+  const pit_job_axis *axis;
+  for (int place = 0; (axis = pit_job_axis_at(job, place)); place++)
+    if (axis != row) bits |= axis->src_strides[0] | axis->src_strides[1];
   return bits;
 }
 
