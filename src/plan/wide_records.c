@@ -3,7 +3,7 @@
 #include "plan/limits.h"
 
 enum {
-  /* Starting a column costs as much as moving 250 bytes, so many fields call for a large block. */
+  /* Each block starts every column, so many fields call for a large one. */
   MANY_FIELDS = 32,
   SMALL_BATCH_BYTES = 16 << 10,
   LARGE_BATCH_BYTES = 44 << 10,
